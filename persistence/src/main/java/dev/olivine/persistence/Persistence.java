@@ -33,6 +33,7 @@ import dev.olivine.storage.keyspace.Keyspace;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -48,7 +49,14 @@ import java.util.random.RandomGenerator;
  */
 public final class Persistence {
     /** The log's part of INFO. */
-    public record LogStatus(boolean enabled, boolean failed, long size, long baseSize) {}
+    public record LogStatus(
+            boolean enabled, boolean failed, boolean syncing, long size, long baseSize) {}
+
+    /**
+     * The keys in the last snapshot that was loaded, and the most bytes that old values took while
+     * the last dump and the last base were written.
+     */
+    public record SnapshotHistory(long keysLoaded, long retainedByDump, long retainedByBase) {}
 
     private final Disk disk;
     private final LogQueue queue;
@@ -62,6 +70,7 @@ public final class Persistence {
     private final SaveScheduler saves;
     private final RewriteScheduler rewrites;
     private final SnapshotTransfers transfers;
+    private final AtomicLong keysLoaded = new AtomicLong();
     private volatile PersistencePolicy policy;
 
     public Persistence(
@@ -85,7 +94,8 @@ public final class Persistence {
                                 keyspace,
                                 host,
                                 () -> host.newReplayer(values()),
-                                limit);
+                                limit,
+                                keysLoaded::set);
         LogFiles logFiles =
                 new LogFiles(disk, values, layout.logDirectory(), layout.logPrefix(), salts);
 
@@ -218,8 +228,15 @@ public final class Persistence {
     public LogStatus logStatus() {
         AppendOnlyLog log = directory.log();
         return log == null
-                ? new LogStatus(false, false, 0, 0)
-                : new LogStatus(true, log.hasFailed(), log.size(), log.baseSize());
+                ? new LogStatus(false, false, false, 0, 0)
+                : new LogStatus(true, log.hasFailed(), log.isSyncing(), log.size(), log.baseSize());
+    }
+
+    public SnapshotHistory snapshotHistory() {
+        return new SnapshotHistory(
+                keysLoaded.get(),
+                snapshotter.retainedByLastDump(),
+                snapshotter.retainedByLastBase());
     }
 
     /**

@@ -55,6 +55,9 @@ public class RespWriter {
     /** What is reserved for the buffer beyond its length. */
     private long earmarkedBytes;
 
+    private long growths;
+    private long shrinks;
+
     public RespWriter(MemoryAllowance allowance) {
         this.allowance = allowance;
     }
@@ -260,6 +263,16 @@ public class RespWriter {
         return size;
     }
 
+    /** Returns how often the buffer has grown. */
+    public final long growths() {
+        return growths;
+    }
+
+    /** Returns how often {@link #clear} has replaced the buffer with a small one. */
+    public final long shrinks() {
+        return shrinks;
+    }
+
     /** Returns whether any output was dropped since the last {@link #truncate}. */
     public final boolean overflowed() {
         return overflowed;
@@ -310,6 +323,7 @@ public class RespWriter {
         if (buffer.length > KEPT_BYTES
                 || (buffer.length > INITIAL_BYTES && !allowance.mayKeep(buffer.length))) {
             allowance.recycle(detach());
+            shrinks++;
         }
         truncate(0);
     }
@@ -420,6 +434,7 @@ public class RespWriter {
             System.arraycopy(buffer, 0, grown, 0, size);
             allowance.recycle(buffer);
             buffer = grown;
+            growths++;
         }
         return !overflowed;
     }

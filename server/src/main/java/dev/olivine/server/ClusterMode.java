@@ -4,7 +4,7 @@ import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.log.EffectLog;
-import dev.olivine.server.commands.admin.InfoSection;
+import dev.olivine.server.commands.info.InfoSection;
 import dev.olivine.server.config.ClusterSettings;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;

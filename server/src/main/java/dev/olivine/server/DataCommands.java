@@ -72,6 +72,7 @@ final class DataCommands {
                         () -> Long.MAX_VALUE,
                         maxSparseBytes,
                         afterFlushAll,
+                        () -> {},
                         keyspace.moduleTypes());
         table.add(LibraryCommands.forReplay(keyspace));
         table.add(RedisDeletionCommands.family());
@@ -84,6 +85,7 @@ final class DataCommands {
             LongSupplier maxStringBytes,
             LongSupplier maxSparseBytes,
             Runnable afterFlushAll,
+            Runnable countPayloadCheck,
             ModuleTypes moduleTypes) {
         CommandTable table = new CommandTable();
         table.add(StringReadCommands.family());
@@ -117,7 +119,7 @@ final class DataCommands {
         table.add(ClaimCommands.family());
         table.add(StreamInfoCommands.family(table));
         table.add(KeyCommands.family());
-        table.add(DumpCommands.family());
+        table.add(DumpCommands.family(countPayloadCheck));
         table.add(ObjectCommands.family(table));
         table.add(MemoryUsageCommands.family(table));
         table.add(SortCommands.family());

@@ -82,7 +82,12 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         ServerCommands.addTo(parts, this);
         FrontendServices frontend = parts.frontend;
         telemetryServices =
-                new TelemetryServices(frontend, parts.table, parts.telemetry, parts.clockThread);
+                new TelemetryServices(
+                        frontend,
+                        parts.table,
+                        parts.telemetry,
+                        parts.statistics,
+                        parts.clockThread);
         localClients =
                 new LocalClients(
                         frontend,

@@ -1,13 +1,16 @@
 package dev.olivine.server;
 
+import static dev.olivine.server.session.ServerCounters.Counter.DUMP_PAYLOAD_SANITIZATIONS;
+import static dev.olivine.server.session.ServerCounters.Counter.UNEXPECTED_ERROR_REPLIES;
+
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.server.commands.admin.LiveSettings;
-import dev.olivine.server.commands.admin.ServerStatistics;
 import dev.olivine.server.commands.connection.ClientListLine;
 import dev.olivine.server.commands.connection.PublishCommands;
+import dev.olivine.server.commands.info.ServerStatistics;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -165,8 +168,9 @@ final class ServerAssembly {
                         () -> settings.get(SettingCatalog.PROTO_MAX_BULK_LEN),
                         () -> settings.get(SettingCatalog.ENCODING.hllSparseMaxBytes),
                         persistence.saves()::noteFlushAll,
+                        counters.of(DUMP_PAYLOAD_SANITIZATIONS)::increment,
                         keyspace.moduleTypes());
-        statistics = new ServerStatistics(counters, table, persistence, keyspace::usedBytes);
+        statistics = new ServerStatistics(counters, table, persistence, engine);
         clockThread = Executors.newSingleThreadExecutor(threads.named("coarse-clock"));
         telemetry = new Telemetry(settings, environment.clock(), clockThread, this::addressOf);
         frontend =
@@ -258,7 +262,8 @@ final class ServerAssembly {
                         Isolation.QUEUE,
                         blockedClients,
                         allowance);
-        applier.reportTo(telemetry, channels);
+        applier.reportTo(
+                telemetry, channels, frontend.counters().of(UNEXPECTED_ERROR_REPLIES)::increment);
         return applier;
     }
 

@@ -4,10 +4,8 @@ import dev.olivine.persistence.Persistence;
 import dev.olivine.server.commands.admin.ClusterCommands;
 import dev.olivine.server.commands.admin.ConfigCommands;
 import dev.olivine.server.commands.admin.ConfigRewriteCommand;
-import dev.olivine.server.commands.admin.InfoCommand;
 import dev.olivine.server.commands.admin.IntrospectionCommands;
 import dev.olivine.server.commands.admin.LiveSettings;
-import dev.olivine.server.commands.admin.MemoryReportCommands;
 import dev.olivine.server.commands.admin.PersistenceCommands;
 import dev.olivine.server.commands.admin.ServerLifecycle;
 import dev.olivine.server.commands.admin.UnsupportedCommands;
@@ -27,6 +25,8 @@ import dev.olivine.server.commands.debug.KeyPopulator;
 import dev.olivine.server.commands.debug.ServerControls;
 import dev.olivine.server.commands.diagnostics.LatencyCommands;
 import dev.olivine.server.commands.diagnostics.SlowLogCommands;
+import dev.olivine.server.commands.info.InfoCommand;
+import dev.olivine.server.commands.info.MemoryReportCommands;
 import dev.olivine.server.commands.lists.BlockingListCommands;
 import dev.olivine.server.commands.sortedsets.BlockingZsetCommands;
 import dev.olivine.server.commands.transaction.TransactionCommands;
@@ -43,7 +43,6 @@ import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -51,7 +50,6 @@ import java.util.List;
  * DataCommands} lists the rest.
  */
 final class ServerCommands {
-    private static final int RUN_ID_BYTES = 20;
 
     private ServerCommands() {}
 
@@ -109,21 +107,7 @@ final class ServerCommands {
         table.add(new PublishCommands(parts.channels).family(table));
         table.add(new IntrospectionCommands(table).family());
         table.add(new ConfigCommands(settings, live, parts.statistics).family(table));
-        table.add(
-                new InfoCommand(
-                                identity(parts.environment, parts.port),
-                                settings,
-                                engine,
-                                parts.channels,
-                                parts.tracking,
-                                clients,
-                                parts.blockedClients,
-                                parts.buffers,
-                                parts.statistics,
-                                parts.scripting::usage,
-                                () -> parts.mode.replicationInfo(parts),
-                                parts.mode.persistenceInfo(parts))
-                        .family());
+        table.add(new InfoCommand(parts.environment.clock(), InfoSections.of(parts)).family());
         table.add(new ConfigRewriteCommand(settings, parts.userFile::changedDirectives).family());
         table.add(new MemoryReportCommands(engine, parts.buffers, parts.statistics).family());
         table.add(new SlowLogCommands(parts.telemetry).family(table));
@@ -147,15 +131,5 @@ final class ServerCommands {
                         .subcommands());
         all.addAll(new ServerControls(parts.activeExpiry, lifecycle::isStopping).subcommands());
         return all;
-    }
-
-    private static InfoCommand.ServerIdentity identity(Environment environment, int port) {
-        byte[] runId = new byte[RUN_ID_BYTES];
-        environment.random().nextBytes(runId);
-        return new InfoCommand.ServerIdentity(
-                HexFormat.of().formatHex(runId),
-                port,
-                environment.clock().millis(),
-                environment.clock());
     }
 }

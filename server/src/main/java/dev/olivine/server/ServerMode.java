@@ -3,7 +3,7 @@ package dev.olivine.server;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.log.EffectLog;
-import dev.olivine.server.commands.admin.InfoSection;
+import dev.olivine.server.commands.info.InfoSection;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.server.telemetry.Readiness;

@@ -3,8 +3,8 @@ package dev.olivine.server;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.log.EffectLog;
-import dev.olivine.server.commands.admin.InfoSection;
-import dev.olivine.server.commands.admin.PersistenceInfo;
+import dev.olivine.server.commands.info.InfoSection;
+import dev.olivine.server.commands.info.PersistenceInfo;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.RequestRoute;
@@ -85,7 +85,7 @@ final class SingleServerMode implements ServerMode {
 
     @Override
     public InfoSection.Writer persistenceInfo(ServerAssembly parts) {
-        return new PersistenceInfo(parts.persistence, parts.engine.role());
+        return new PersistenceInfo(parts.persistence, parts.engine, parts.statistics);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.olivine.server;
 
 import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.server.commands.info.ServerStatistics;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.frontend.FrontendServices;
@@ -25,6 +26,7 @@ final class TelemetryServices {
     private final Telemetry telemetry;
     private final ExecutorService clockThread;
     private final LatencySpikes spikes;
+    private final ServerStatistics statistics;
     private @Nullable MetricsPort port;
     private @Nullable CollectorPauses pauses;
 
@@ -32,7 +34,9 @@ final class TelemetryServices {
             FrontendServices server,
             CommandTable table,
             Telemetry telemetry,
+            ServerStatistics statistics,
             ExecutorService clockThread) {
+        this.statistics = statistics;
         this.clockThread = clockThread;
         this.server = server;
         this.table = table;
@@ -41,7 +45,7 @@ final class TelemetryServices {
         server.log()
                 .timeWith(
                         (step, nanos) ->
-                                spikes.note(
+                                note(
                                         step == EffectLog.DiskStep.SYNC
                                                 ? LatencyEvent.AOF_FSYNC
                                                 : LatencyEvent.AOF_WRITE,
@@ -78,8 +82,13 @@ final class TelemetryServices {
         return () -> {
             long started = System.nanoTime();
             task.run();
-            spikes.note(event, System.nanoTime() - started);
+            note(event, System.nanoTime() - started);
         };
+    }
+
+    private void note(LatencyEvent event, long nanos) {
+        spikes.note(event, nanos);
+        statistics.note(event, nanos);
     }
 
     synchronized void close() {

@@ -157,6 +157,10 @@ public final class AppendOnlyLog {
         return baseSize;
     }
 
+    public boolean isSyncing() {
+        return writer.isSyncing();
+    }
+
     /** See {@link LogWriter#syncedPosition}. */
     public long syncedPosition() {
         return writer.syncedPosition();

@@ -141,6 +141,10 @@ public final class LogWriter {
         return syncedPosition.get();
     }
 
+    boolean isSyncing() {
+        return syncLock.isLocked();
+    }
+
     boolean isSuspect() {
         return suspect;
     }

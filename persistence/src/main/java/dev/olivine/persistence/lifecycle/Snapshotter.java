@@ -48,6 +48,8 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private final LogQueue queue;
     private final InstantSource clock;
     private volatile boolean cancelled;
+    private volatile long retainedByLastDump;
+    private volatile long retainedByLastBase;
     private long logPosition;
     private long changesAtSnapshot;
     private long flushesAtSnapshot;
@@ -189,6 +191,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                 snapshot.hasFieldDeadlines() ? RdbDialect.VALKEY : RdbDialect.COMMON,
                 null,
                 lastStep);
+        retainedByLastDump = keyspace.snapshotProgress().peakRetainedBytes();
     }
 
     @Override
@@ -197,6 +200,17 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                 snapshot.hasFieldDeadlines() ? new DeadlineTrailer(disk, file) : null) {
             write(snapshot, file, RdbDialect.COMMON, trailer, BeforeRename.NOTHING);
         }
+        retainedByLastBase = keyspace.snapshotProgress().peakRetainedBytes();
+    }
+
+    /** Returns the most bytes that old values took while the last dump was written. */
+    public long retainedByLastDump() {
+        return retainedByLastDump;
+    }
+
+    /** Returns the most bytes that old values took while the last base was written. */
+    public long retainedByLastBase() {
+        return retainedByLastBase;
     }
 
     private void write(

@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 
@@ -54,21 +55,30 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     private final Supplier<Replayer> replayers;
     private final ValueFiles values;
     private final long maxBytes;
+    private final LongConsumer onSnapshotLoaded;
     private final List<Bytes> libraries = new ArrayList<>();
     private final MemberPacker packer = new MemberPacker();
     private Path snapshot = Path.of("");
     private long snapshotAddress;
     private long expectedKeys;
+    private long loadedKeys;
     private @Nullable DecompressedValueFile decompressed;
     private @Nullable BulkLoad batches;
 
+    /**
+     * Makes a loader.
+     *
+     * @param onSnapshotLoaded is told how many keys each snapshot had
+     */
     public KeyspaceLoader(
             Disk disk,
             ValueFiles values,
             Keyspace keyspace,
             PersistenceHost host,
             Supplier<Replayer> replayers,
-            long maxBytes) {
+            long maxBytes,
+            LongConsumer onSnapshotLoaded) {
+        this.onSnapshotLoaded = onSnapshotLoaded;
         this.values = values;
         this.disk = disk;
         this.keyspace = keyspace;
@@ -82,6 +92,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     public void loadSnapshot(Path file, long length) throws IOException {
         snapshot = file;
         expectedKeys = 0;
+        loadedKeys = 0;
         snapshotAddress = values.addressOf(file);
         SnapshotFile read;
         // This thread reads the file, which is about half of the work.
@@ -109,6 +120,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
             }
         }
         replay(file, read.trailerOffset(), length);
+        onSnapshotLoaded.accept(loadedKeys);
     }
 
     @Override
@@ -138,6 +150,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     @Override
     public ValueSink key(int database, Bytes name, long deadline) {
         Key key = keyspace.key(name);
+        loadedKeys++;
         return new KeyBuilder(locked, database, key, deadline, packer) {
             @Override
             public void string(Bytes value, long offset) throws IOException {

@@ -5,6 +5,7 @@ import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 import dev.olivine.server.config.value.SettingType;
 
 import java.util.List;
+import java.util.Objects;
 
 /** The part of the {@link SettingCatalog} that is about service managers and syslog. */
 public final class DaemonSettings {
@@ -79,6 +80,15 @@ public final class DaemonSettings {
                     "The datagram socket that syslog listens on.");
 
     DaemonSettings() {}
+
+    /**
+     * Returns where systemd is to be told of the server's state, or "" if it does not supervise.
+     */
+    public String notifySocket(Settings settings) {
+        return settings.get(supervised) == Supervisor.NO
+                ? ""
+                : Objects.requireNonNullElse(System.getenv("NOTIFY_SOCKET"), "");
+    }
 
     /** The settings that turn on something which only the daemon can do. */
     public List<Setting<?>> switches() {

@@ -2,8 +2,8 @@ package dev.olivine.server.daemon;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.Environment;
-import dev.olivine.server.commands.admin.BuildVersion;
 import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.commands.info.BuildVersion;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.file.CommandLine;

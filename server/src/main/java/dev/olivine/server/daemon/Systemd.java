@@ -8,7 +8,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
-import java.util.Objects;
 
 /**
  * Tells systemd of the server's state, by the protocol of {@code sd_notify}, if {@code supervised}
@@ -18,14 +17,15 @@ final class Systemd {
     private static final Logger LOG = LoggerFactory.getLogger(Systemd.class);
 
     private final Supervisor wanted;
-    private final String socket = Objects.requireNonNullElse(System.getenv("NOTIFY_SOCKET"), "");
+    private final String socket;
 
     Systemd(Settings settings) {
         wanted = settings.get(SettingCatalog.DAEMON.supervised);
+        socket = SettingCatalog.DAEMON.notifySocket(settings);
     }
 
     boolean supervises() {
-        return wanted != Supervisor.NO && !socket.isEmpty();
+        return !socket.isEmpty();
     }
 
     void loading() {

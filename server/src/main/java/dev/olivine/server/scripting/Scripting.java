@@ -2,7 +2,7 @@ package dev.olivine.server.scripting;
 
 import static dev.olivine.server.session.ServerCounters.Counter.EVICTED_SCRIPTS;
 
-import dev.olivine.server.commands.admin.ScriptingUsage;
+import dev.olivine.server.commands.info.ScriptingUsage;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.memory.DataLimit;

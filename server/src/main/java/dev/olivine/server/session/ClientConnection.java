@@ -12,6 +12,7 @@ public interface ClientConnection extends PushRecipient {
             long idle,
             long inputBuffered,
             long inputFree,
+            long replyPeak,
             long outputBuffered,
             long received,
             long sent) {}

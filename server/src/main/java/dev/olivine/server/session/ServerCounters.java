@@ -16,6 +16,12 @@ public final class ServerCounters {
         TOTAL_ERROR_REPLIES,
         CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
         CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
+        UNEXPECTED_ERROR_REPLIES,
+        DUMP_PAYLOAD_SANITIZATIONS,
+        TOTAL_READS_PROCESSED,
+        TOTAL_WRITES_PROCESSED,
+        REPLY_BUFFER_SHRINKS,
+        REPLY_BUFFER_EXPANDS,
         ACL_ACCESS_DENIED_AUTH,
         ACL_ACCESS_DENIED_CMD,
         ACL_ACCESS_DENIED_KEY,
@@ -34,6 +40,8 @@ public final class ServerCounters {
     private final LongAdder[] counts = new LongAdder[Counter.values().length];
 
     private final ErrorCounts errors = new ErrorCounts();
+    private final RecentPeak inputBuffers = new RecentPeak();
+    private final RecentPeak outputBuffers = new RecentPeak();
 
     public ServerCounters() {
         Arrays.setAll(counts, _ -> new LongAdder());
@@ -52,6 +60,16 @@ public final class ServerCounters {
 
     public ErrorCounts errors() {
         return errors;
+    }
+
+    /** Returns the bytes that the largest of clients' input buffers has lately taken. */
+    public RecentPeak inputBuffers() {
+        return inputBuffers;
+    }
+
+    /** Returns the most bytes that have lately waited for one client to read them. */
+    public RecentPeak outputBuffers() {
+        return outputBuffers;
     }
 
     public void reset() {

@@ -53,6 +53,7 @@ final class KeyTable extends EntryTable {
 
     private final SpareChunks spareChunks;
     private final AtomicLong allFragmentedBytes;
+    private final AtomicLong allDefragmentedKeys;
     private long fragmentedBytes;
     private long entryBytes = OBJECT_BYTES;
     private int expiringCompactHashes;
@@ -72,6 +73,7 @@ final class KeyTable extends EntryTable {
         clockHand = keyspace.placement.newClockHand();
         spareChunks = keyspace.spareChunks;
         allFragmentedBytes = keyspace.fragmentedBytes;
+        allDefragmentedKeys = keyspace.defragmentedKeys;
     }
 
     /** Returns the heap that it takes, apart from the unused space in its slabs. */
@@ -80,6 +82,11 @@ final class KeyTable extends EntryTable {
                 + directory.heapBytes()
                 + (order == null ? 0 : order.heapBytes())
                 + (largeValues == null ? 0 : largeValues.heapBytes());
+    }
+
+    /** Returns the part of {@link #heapBytes} that serves to find keys, and holds none. */
+    long indexBytes() {
+        return OBJECT_BYTES + directory.heapBytes() + (order == null ? 0 : order.heapBytes());
     }
 
     SlabAllocator slabs() {
@@ -315,7 +322,7 @@ final class KeyTable extends EntryTable {
 
     /** Evacuates the sparsest slab. Some block must be idle, and the order must not be frozen. */
     void defragment() {
-        evacuateSlab();
+        allDefragmentedKeys.addAndGet(evacuateSlab());
         publishFragmentation();
     }
 

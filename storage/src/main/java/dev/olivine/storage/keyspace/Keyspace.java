@@ -67,6 +67,7 @@ public final class Keyspace {
     final AtomicLong fragmentedBytes = new AtomicLong();
     final AtomicLong retainedBytes = new AtomicLong();
     final AtomicLong pinnedBytes = new AtomicLong();
+    final AtomicLong defragmentedKeys = new AtomicLong();
 
     final AtomicInteger openOrderedSnapshots = new AtomicInteger();
     volatile CompactLimits compactLimits = CompactLimits.DEFAULT;
@@ -84,6 +85,8 @@ public final class Keyspace {
 
     /** Set only with every shard locked. */
     volatile boolean snapshotOpen;
+
+    volatile Snapshot.SnapshotProgress snapshotProgress = Snapshot.SnapshotProgress.NONE;
 
     /** Null unless values on disk are being relocated. Set only with every shard locked. */
     @Nullable MovedValues movedValues;
@@ -136,7 +139,7 @@ public final class Keyspace {
         this.graceMillis = clock.equals(InstantSource.system()) ? 1 : 0;
         this.hasher = new KeyHasher(seeds);
         this.random = new SplittableRandom(seeds.nextLong());
-        this.usedBytes = new AtomicLong(SHARDS * (EMPTY_SHARD_BYTES + 4L * databases));
+        this.usedBytes = new AtomicLong(emptyBytes());
         Arrays.setAll(shards, _ -> new Shard(databases, new SplittableRandom(random.nextLong())));
     }
 
@@ -267,6 +270,21 @@ public final class Keyspace {
      */
     public long retainedBytes() {
         return retainedBytes.get();
+    }
+
+    /** Returns what {@link #usedBytes} is while there is no data. */
+    public long emptyBytes() {
+        return SHARDS * (EMPTY_SHARD_BYTES + 4L * databases);
+    }
+
+    /** Returns how many keys the {@link Defragmenter} has moved so far. */
+    public long defragmentedKeys() {
+        return defragmentedKeys.get();
+    }
+
+    /** Returns how far the open snapshot has been read, which is all zeros if none is open. */
+    public Snapshot.SnapshotProgress snapshotProgress() {
+        return snapshotProgress;
     }
 
     public boolean hasOrderedSnapshots() {

@@ -154,6 +154,10 @@ final class Shard extends ShardLocks.ShardLock {
         }
     }
 
+    int watchedKeys() {
+        return watches.size();
+    }
+
     void touch(int database, Key key) {
         if (isWatched) {
             watches.getOrDefault(new DatabaseKey(database, key), Set.of())

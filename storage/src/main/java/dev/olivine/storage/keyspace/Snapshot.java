@@ -6,6 +6,7 @@ import dev.olivine.storage.value.Entry;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -18,6 +19,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public final class Snapshot implements AutoCloseable {
     /** Some entries of one database, in no order. */
     public record Page(int database, List<Entry> entries) {}
+
+    /** How far a snapshot has been read, and the most that its old values have taken so far. */
+    public record SnapshotProgress(long keys, long keysRead, long peakRetainedBytes) {
+        static final SnapshotProgress NONE = new SnapshotProgress(0, 0, 0);
+    }
 
     private final Queue<TableCapture> captures = new ArrayDeque<>();
 
@@ -54,6 +60,7 @@ public final class Snapshot implements AutoCloseable {
                 }
             }
         }
+        keyspace.snapshotProgress = new SnapshotProgress(Arrays.stream(keys).sum(), 0, 0);
     }
 
     /** Returns the source of each function library. */
@@ -78,6 +85,15 @@ public final class Snapshot implements AutoCloseable {
 
     /** Returns the next page, or null after the last. The page before must have been read. */
     public @Nullable Page next() {
+        SnapshotProgress before = keyspace.snapshotProgress;
+        long peakBytes = Math.max(before.peakRetainedBytes(), keyspace.retainedBytes());
+        Page page = nextPage();
+        long keysRead = before.keysRead() + (page == null ? 0 : page.entries().size());
+        keyspace.snapshotProgress = new SnapshotProgress(before.keys(), keysRead, peakBytes);
+        return page;
+    }
+
+    private @Nullable Page nextPage() {
         endPage();
         lastRead = handedOverQueue.poll();
         if (lastRead != null) {
@@ -102,6 +118,7 @@ public final class Snapshot implements AutoCloseable {
                 capture.skipPage();
             }
         }
+        keyspace.snapshotProgress = SnapshotProgress.NONE;
         keyspace.snapshotOpen = false;
     }
 

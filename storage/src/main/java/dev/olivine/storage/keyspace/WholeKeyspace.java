@@ -1,12 +1,16 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.table.TableSegment;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToDoubleBiFunction;
 
 /** The operations that span databases. Each of them needs every shard locked. */
 public final class WholeKeyspace {
+    private static final int KEYS_SAMPLED_PER_TABLE = 4;
+
     private final LockedKeyspace locked;
     private final Keyspace keyspace;
 
@@ -25,6 +29,22 @@ public final class WholeKeyspace {
     /** Returns how often a database that had keys was emptied. */
     public long flushes() {
         return Arrays.stream(locked.allShards()).mapToLong(shard -> shard.flushes).sum();
+    }
+
+    /** Returns how many keys at least one client watches. */
+    public long watchedKeys() {
+        return Arrays.stream(locked.allShards()).mapToLong(Shard::watchedKeys).sum();
+    }
+
+    /** Returns the part of {@link Keyspace#usedBytes} that is not keys and values. */
+    public long overheadBytes() {
+        return keyspace.emptyBytes() + (long) sumOverTables((_, table) -> table.indexBytes());
+    }
+
+    /** Estimates what share of the keys that have a deadline are past it, from 0 to 1. */
+    public double dueShare() {
+        double due = sumOverTables(this::estimateDueKeys);
+        return due == 0 ? 0 : due / sumOverTables((_, table) -> table.deadlines.count());
     }
 
     /** Tells the observers that every database was replaced by a load that they did not see. */
@@ -60,5 +80,32 @@ public final class WholeKeyspace {
             throw new IllegalStateException("a script was stopped half-way");
         }
         return new Snapshot(locked, from, to);
+    }
+
+    private double estimateDueKeys(Shard shard, KeyTable table) {
+        long dueBefore = locked.dueBefore();
+        if (!table.deadlines.mayHaveDue(dueBefore)) {
+            return 0;
+        }
+        long[] locators = new long[KEYS_SAMPLED_PER_TABLE];
+        int sampled = table.directory.sample(shard.random, true, locators, locators.length);
+        int due = 0;
+        for (int i = 0; i < sampled; i++) {
+            due += table.entry(TableSegment.addressIn(locators[i])).deadline() < dueBefore ? 1 : 0;
+        }
+        return due == 0 ? 0 : (double) table.deadlines.count() * due / sampled;
+    }
+
+    private double sumOverTables(ToDoubleBiFunction<Shard, KeyTable> figure) {
+        double sum = 0;
+        for (Shard shard : locked.allShards()) {
+            for (int database = 0; database < keyspace.databases(); database++) {
+                KeyTable table = shard.table(database);
+                if (table != null) {
+                    sum += figure.applyAsDouble(shard, table);
+                }
+            }
+        }
+        return sum;
     }
 }

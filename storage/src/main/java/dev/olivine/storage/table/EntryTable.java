@@ -135,9 +135,12 @@ public abstract class EntryTable {
         return sum;
     }
 
-    /** Moves the entries out of the sparsest slab, and drops it. Some block must be idle. */
-    protected final void evacuateSlab() {
-        slabs.evacuate(
+    /**
+     * Moves the entries out of the sparsest slab, drops it, and returns how many they were. Some
+     * block must be idle.
+     */
+    protected final int evacuateSlab() {
+        return slabs.evacuate(
                 (from, to) -> {
                     int position = hasher.key(entry(to).key()).position();
                     TableSegment segment = directory.ownedAt(position);

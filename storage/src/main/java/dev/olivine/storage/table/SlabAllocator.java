@@ -224,8 +224,11 @@ public final class SlabAllocator extends CopyOnWriteArrays {
      * Moves the blocks out of the slab with the largest idle share, and drops it. Some block must
      * be idle. The slab's bytes are left as they are, so views of the moved blocks can still be
      * read.
+     *
+     * @return how many blocks it moved
      */
-    void evacuate(Mover mover) {
+    int evacuate(Mover mover) {
+        int moved = 0;
         int number = sparsestSlab();
         if (number == openSlab) {
             openAt = openEnd;
@@ -243,10 +246,12 @@ public final class SlabAllocator extends CopyOnWriteArrays {
                 System.arraycopy(slab, at, array(to), offset(to), blockBytes(slab, at));
                 usedBytes -= blockBytes(slab, at);
                 mover.moved(address(number, at), to);
+                moved++;
             }
         }
         setArray(number, VACANT);
         lowestVacant = Math.min(lowestVacant, number);
+        return moved;
     }
 
     private int allocateClass(int wanted, int spareClasses) {

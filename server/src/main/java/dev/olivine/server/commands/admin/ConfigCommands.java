@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.commands.info.ServerStatistics;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;

@@ -3,6 +3,7 @@ package dev.olivine.server.commands.admin;
 import static dev.olivine.server.dispatch.api.Command.control;
 import static dev.olivine.server.dispatch.api.Command.read;
 
+import dev.olivine.server.commands.info.BuildVersion;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;

@@ -1,2 +1,2 @@
-/** The commands about the server: INFO, CONFIG, COMMAND, saving and shutdown. */
+/** The commands about the server: CONFIG, COMMAND, saving and shutdown. */
 package dev.olivine.server.commands.admin;

@@ -26,7 +26,7 @@ public final class ClientListLine {
     private static final Pattern ZERO_GROUPS = Pattern.compile("(^|:)0(:0)+(:|$)");
 
     /** The usual length of a line. */
-    static final int USUAL_BYTES = 320;
+    static final int USUAL_BYTES = 352;
 
     private ClientListLine() {}
 
@@ -59,9 +59,12 @@ public final class ClientListLine {
         line.append(" qbuf=").append(usage.inputBuffered());
         line.append(" qbuf-free=").append(usage.inputFree());
         line.append(" argv-mem=0 multi-mem=").append(transaction == null ? 0 : transaction.bytes());
+        line.append(" rbs=").append(session.reply().buffer().length);
+        line.append(" rbp=").append(usage.replyPeak());
         line.append(" obl=").append(session.reply().size());
         line.append(" oll=0 omem=").append(usage.outputBuffered());
         line.append(" tot-mem=").append(client.account().heldBytes());
+        line.append(usage.outputBuffered() > 0 ? " events=rw" : " events=r");
         line.append(" cmd=").append(session.info().lastCommand());
         line.append(" user=").append(session.login().userName());
         line.append(" redir=").append(TrackingCommands.redirect(session));

@@ -40,7 +40,8 @@ public final class DumpCommands {
 
     private DumpCommands() {}
 
-    public static CommandFamily family() {
+    /** Declares the commands. {@code countCheck} runs for each payload that RESTORE validates. */
+    public static CommandFamily family(Runnable countCheck) {
         return new CommandFamily(
                 "generic",
                 read("dump key")
@@ -65,14 +66,18 @@ public final class DumpCommands {
                         .differs(
                                 "Takes Redis's payloads too. `Bad data format` goes on with the"
                                         + " offset and the cause.")
-                        .runsWithServer(DumpCommands::restore));
+                        .runsWithServer(call -> restore(call, countCheck)));
     }
 
     /**
      * Declares an alias of RESTORE, so that a log or stream that uses the alias can be replayed.
      */
     public static Command restoreAs(String name) {
-        return write(name).minArity(4).key(OVERWRITE).grows().runsWithServer(DumpCommands::restore);
+        return write(name)
+                .minArity(4)
+                .key(OVERWRITE)
+                .grows()
+                .runsWithServer(call -> restore(call, () -> {}));
     }
 
     /** Serializes a value, and charges the command for the memory that takes. */
@@ -97,7 +102,7 @@ public final class DumpCommands {
         call.reply().bulkOrNil(entry == null ? null : payload(call, entry, RdbDialect.VALKEY));
     }
 
-    private static void restore(ServerCall call) {
+    private static void restore(ServerCall call, Runnable countCheck) {
         Key key = call.nextKey();
         Bytes ttl = call.nextBytes();
         Bytes bytes = call.nextBytes();
@@ -110,6 +115,7 @@ public final class DumpCommands {
         if (payload == null) {
             throw CommandException.error("DUMP payload version or checksum are wrong");
         }
+        countCheck.run();
         PayloadCheck check = PayloadCheck.of(payload, bytes.length(), call);
         if (deadline != NO_DEADLINE && call.hasPassed(deadline)) {
             call.effects().deleteAndLog(key);

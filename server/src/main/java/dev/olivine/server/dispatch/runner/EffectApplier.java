@@ -60,6 +60,7 @@ public final class EffectApplier implements Replayer {
     private final LockedKeyspace everyShard;
     private CompletableFuture<?> stopped = new CompletableFuture<>();
     private @Nullable CommandMeter meter;
+    private Runnable countError = () -> {};
 
     /**
      * Starts in database 0.
@@ -82,8 +83,9 @@ public final class EffectApplier implements Replayer {
         this.everyShard = LockedKeyspace.ignoringExpiry(engine.keyspace(), ValueSupplier.NONE);
     }
 
-    /** Has MONITOR and the slow log show what is applied. */
-    public void reportTo(Telemetry telemetry, ChannelRegistry monitors) {
+    /** Has MONITOR and the slow log show what is applied, and counts the commands that fail. */
+    public void reportTo(Telemetry telemetry, ChannelRegistry monitors, Runnable countError) {
+        this.countError = countError;
         meter = new CommandMeter(telemetry, monitors, units.call);
     }
 
@@ -130,6 +132,17 @@ public final class EffectApplier implements Replayer {
      * @return the log position of what it wrote, or 0
      */
     public long apply(Request given) throws ApplyException {
+        try {
+            return runOrQueue(given);
+        } catch (ApplyException e) {
+            if (!e.isPassing()) {
+                countError.run();
+            }
+            throw e;
+        }
+    }
+
+    private long runOrQueue(Request given) throws ApplyException {
         units.prefetcher.before(given);
         Command command = table.find(given);
         if (isolation == Isolation.QUEUE && (command == null || !belongsInStream(command, given))) {

@@ -141,6 +141,11 @@ public final class BlockedClients implements AutoCloseable {
         return byClient.size();
     }
 
+    /** Returns how many of the waits have a timeout. */
+    public int countWithTimeout() {
+        return timeouts.getQueue().size();
+    }
+
     /** Returns how many keys are waited for. Every shard must be locked. */
     public int countKeys() {
         return byShard.stream().mapToInt(queues -> queues.all().size()).sum();

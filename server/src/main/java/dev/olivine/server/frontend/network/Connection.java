@@ -79,6 +79,7 @@ final class Connection implements ClientConnection, RequestLimits {
     private final ConnectionManager manager;
     private final Settings settings;
     private final ServerCounters counters;
+    private final ConnectionCounts counts;
     private final ClientSession session;
     private final ClientMemoryAccount account;
     private final RequestProcessor processor;
@@ -118,6 +119,7 @@ final class Connection implements ClientConnection, RequestLimits {
         this.manager = manager;
         this.settings = server.settings();
         this.counters = server.counters();
+        this.counts = new ConnectionCounts(counters, session.reply());
         this.session = session;
         this.account = account;
         this.processor = server.processors().forClient(session);
@@ -175,6 +177,7 @@ final class Connection implements ClientConnection, RequestLimits {
             start();
         }
         input.recheckMemory();
+        counts.publish();
         long idleMillis = now - activeAt;
         long timeoutMillis = settings.get(SettingCatalog.TIMEOUT) * 1000L;
         if (now >= closeAt
@@ -200,6 +203,15 @@ final class Connection implements ClientConnection, RequestLimits {
         }
     }
 
+    /** Returns the size of the request buffer, with the input that waits to enter it. */
+    long inputBufferBytes() {
+        return reader.capacity() + input.spoolBytes();
+    }
+
+    long unsentBytes() {
+        return outputLimits.unsentBytes();
+    }
+
     private void serve() {
         boolean stillServing = true;
         try {
@@ -221,6 +233,7 @@ final class Connection implements ClientConnection, RequestLimits {
                 session.subscriptions().endAll();
                 processor.reset();
                 account.close();
+                counts.publish();
                 manager.ended(this);
             }
         }
@@ -339,6 +352,7 @@ final class Connection implements ClientConnection, RequestLimits {
             throw new RequestPipeline.OutputLimitException();
         }
         receivedAtFlush = received;
+        counts.noteReplies();
         return output.send(reply);
     }
 
@@ -389,6 +403,7 @@ final class Connection implements ClientConnection, RequestLimits {
             int count = read();
             if (count > 0) {
                 received += count;
+                counts.countRead();
                 counters.of(TOTAL_NET_INPUT_BYTES).add(count);
                 noteActive();
             }
@@ -434,6 +449,7 @@ final class Connection implements ClientConnection, RequestLimits {
 
     private void noteSent(int bytes) {
         sent += bytes;
+        counts.countWrite();
         counters.of(TOTAL_NET_OUTPUT_BYTES).add(bytes);
         noteActive();
     }
@@ -490,7 +506,8 @@ final class Connection implements ClientConnection, RequestLimits {
                 (now - activeAt) / 1000,
                 buffered + input.spoolBytes(),
                 reader.capacity() - buffered,
-                outputLimits.unsentBytes(),
+                counts.replyPeakBytes(),
+                unsentBytes(),
                 received,
                 sent);
     }

@@ -105,9 +105,15 @@ public final class ConnectionManager {
      */
     public void inspect() {
         now = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
+        long mostInputBytes = 0;
+        long mostOutputBytes = 0;
         for (Connection connection : open) {
             connection.inspect(now);
+            mostInputBytes = Math.max(mostInputBytes, connection.inputBufferBytes());
+            mostOutputBytes = Math.max(mostOutputBytes, connection.unsentBytes());
         }
+        server.counters().inputBuffers().add(mostInputBytes);
+        server.counters().outputBuffers().add(mostOutputBytes);
     }
 
     /**

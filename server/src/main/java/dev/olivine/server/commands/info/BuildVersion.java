@@ -1,4 +1,4 @@
-package dev.olivine.server.commands.admin;
+package dev.olivine.server.commands.info;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

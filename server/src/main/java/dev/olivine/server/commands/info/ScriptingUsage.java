@@ -1,4 +1,4 @@
-package dev.olivine.server.commands.admin;
+package dev.olivine.server.commands.info;
 
 /**
  * The figures on scripts and functions that INFO reports.

@@ -1,4 +1,4 @@
-package dev.olivine.server.commands.admin;
+package dev.olivine.server.commands.info;
 
 import static dev.olivine.server.dispatch.api.Command.Scope.EVERY_SHARD;
 import static dev.olivine.server.dispatch.api.Command.control;
@@ -11,6 +11,7 @@ import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
 import dev.olivine.server.session.Reply;
@@ -41,8 +42,8 @@ public final class MemoryReportCommands {
                         .summary("Returns what the data, the clients and the heap take.")
                         .differs(
                                 "`total.allocated` is INFO's `used_memory`. Figures of the Java"
-                                        + " heap replace those of the allocator and of overheads.")
-                        .runs(this::stats),
+                                        + " heap replace those of the allocator.")
+                        .runsWithServer(this::stats),
                 report("memory|doctor")
                         .summary("Says what is short of memory, if anything.")
                         .runs(this::doctor),
@@ -65,23 +66,26 @@ public final class MemoryReportCommands {
         return control(usage).arity(2).tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY);
     }
 
-    private void stats(Call call) {
+    private void stats(ServerCall call) {
         long used = engine.keyspace().usedBytes();
         long peak = statistics.peakMemory();
         long keys =
                 IntStream.range(0, engine.keyspace().databases())
                         .mapToLong(index -> call.db(index).size())
                         .sum();
+        long overhead = call.keyspace().whole().overheadBytes();
         Runtime runtime = Runtime.getRuntime();
         Reply reply = call.reply();
-        reply.map(13);
+        reply.map(15);
         reply.field("peak.allocated", peak);
         reply.field("total.allocated", used);
+        reply.field("startup.allocated", engine.keyspace().emptyBytes());
         reply.field("clients.normal", buffers.usedBytes());
         reply.field("aof.buffer", engine.log().queuedBytes());
+        reply.field("overhead.total", overhead);
         reply.field("keys.count", keys);
         reply.field("keys.bytes-per-key", keys == 0 ? 0 : used / keys);
-        reply.field("dataset.bytes", used);
+        reply.field("dataset.bytes", used - overhead);
         reply.bulk("peak.percentage");
         reply.score(peak == 0 ? 100 : 100.0 * used / peak);
         reply.field("allocator-fragmentation.bytes", engine.keyspace().fragmentedBytes());

@@ -1,4 +1,4 @@
-package dev.olivine.server.commands.admin;
+package dev.olivine.server.commands.info;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -35,12 +35,39 @@ public final class InfoSection {
         return this;
     }
 
-    InfoSection flag(String name, boolean value) {
+    public InfoSection flag(String name, boolean value) {
         return field(name, value ? 1 : 0);
     }
 
     InfoSection status(String name, boolean ok) {
         return field(name, ok ? "ok" : "err");
+    }
+
+    InfoSection zeros(String... names) {
+        for (String name : names) {
+            field(name, 0);
+        }
+        return this;
+    }
+
+    /** Adds a number that is not negative, with two decimals. */
+    InfoSection decimal(String name, double value) {
+        text.append(name).append(':').append(fixed(value, 2)).append("\r\n");
+        return this;
+    }
+
+    InfoSection percentage(String name, long part, long whole) {
+        text.append(name)
+                .append(':')
+                .append(fixed(100.0 * part / Math.max(whole, 1), 2))
+                .append("%\r\n");
+        return this;
+    }
+
+    /** Adds by how much one size exceeds another, as a {@code _ratio} and in {@code _bytes}. */
+    InfoSection excess(String name, long bytes, long baseBytes) {
+        return decimal(name + "_ratio", (double) bytes / Math.max(baseBytes, 1))
+                .field(name + "_bytes", bytes - baseBytes);
     }
 
     /** Adds a size in bytes, followed by its {@code _human} form. */

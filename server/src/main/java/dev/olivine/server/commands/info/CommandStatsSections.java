@@ -1,4 +1,4 @@
-package dev.olivine.server.commands.admin;
+package dev.olivine.server.commands.info;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,21 +6,24 @@ import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.TelemetrySettings;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.session.ErrorCounts;
 import dev.olivine.server.telemetry.CommandStats;
 
 import org.HdrHistogram.Histogram;
 
 import java.util.List;
 
-/** The sections of INFO that have a line for each command that was used. */
-final class CommandStatsSections {
-    private CommandStatsSections() {}
+/** Writes the sections of INFO that have a line for each command that was used, or each error. */
+public record CommandStatsSections(CommandTable table, Settings settings) {
+    public static void addErrors(InfoSection section, ErrorCounts errors) {
+        errors.byCode().forEach((code, n) -> section.field("errorstat_" + code, "count=" + n));
+    }
 
-    static void addCounts(InfoSection section, CommandTable table) {
+    public void addCounts(InfoSection section) {
         table.totals().forEach((name, totals) -> section.field("cmdstat_" + name, counts(totals)));
     }
 
-    static void addPercentiles(InfoSection section, CommandTable table, Settings settings) {
+    public void addPercentiles(InfoSection section) {
         List<Double> wanted = settings.get(SettingCatalog.TELEMETRY.percentiles);
         if (wanted.isEmpty() || !settings.get(SettingCatalog.TELEMETRY.latencyTracking)) {
             return;
