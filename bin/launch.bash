@@ -71,6 +71,7 @@ fi
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
   flags+=(-XX:+UseTransparentHugePages)
 fi
+case ${0##*/} in redis-server | valkey-server) flags+=(-Dolivine.calledAsRedis=true) ;; esac
 # The JVM encodes paths and arguments as the locale says, and with none, or one that is not
 # installed, it knows only ASCII. A locale that names another encoding is left alone.
 has_c_utf8() {

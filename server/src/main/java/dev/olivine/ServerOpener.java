@@ -53,7 +53,10 @@ final class ServerOpener implements EmbeddedServer.Opener {
         this.clock = clock;
         this.disk = hasDirectory ? disk : new NoDisk();
         for (Setting<?> setting :
-                List.of(SettingCatalog.LOGLEVEL, SettingCatalog.LOGFILE, SettingCatalog.PIDFILE)) {
+                List.of(
+                        SettingCatalog.LOGGING.level,
+                        SettingCatalog.LOGGING.file,
+                        SettingCatalog.PIDFILE)) {
             if (given.containsKey(setting.name())) {
                 throw refusal(setting, DAEMON_ONLY);
             }
@@ -101,7 +104,12 @@ final class ServerOpener implements EmbeddedServer.Opener {
         }
 
         Consumer<Server> restrict =
-                server -> server.forbidChange(SettingCatalog.LOGLEVEL, DAEMON_ONLY);
+                server -> {
+                    server.forbidChange(SettingCatalog.LOGGING.level, DAEMON_ONLY);
+                    SettingCatalog.DAEMON
+                            .switches()
+                            .forEach(setting -> server.forbidChange(setting, DAEMON_ONLY));
+                };
         if (listens) {
             return Server.open(settings, environment, null, restrict);
         }

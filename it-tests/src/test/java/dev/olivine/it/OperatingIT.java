@@ -9,6 +9,8 @@ import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,6 +52,27 @@ class OperatingIT {
         assertThat(Path.of(file)).content().startsWith("# Mine\ntimeout = 200\n");
         Client client = sandbox.start(file).connect();
         assertThat(client.call("CONFIG", "GET", "slowlog-max-len").item(1).text()).isEqualTo("7");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"INT, true", "TERM, false"})
+    void eachSignalStopsTheServerInItsOwnWay(String signal, boolean saves, Sandbox sandbox) {
+        // A job in the background would inherit an ignored SIGINT.
+        ServerProcess server =
+                sandbox.launch(
+                                List.of(
+                                        "env",
+                                        "--default-signal=INT",
+                                        Sandbox.LAUNCHER.toString(),
+                                        "--appendonly no",
+                                        "--save 900 1"))
+                        .start();
+        server.connect().expect("SET k v => +OK");
+        server.connect().expect("CONFIG SET shutdown-on-sigterm nosave => +OK");
+        server.program().signal(signal);
+
+        assertThat(server.program().exitCode()).isZero();
+        assertThat(Files.exists(sandbox.data().root().resolve("dump.rdb"))).isEqualTo(saves);
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsListener;
 import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -145,6 +146,16 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     public static Server openWithoutSocket(Settings settings, Environment environment)
             throws IOException {
         return new Server(settings, environment, null, new SingleServerMode()).load();
+    }
+
+    /** Has a listener take part in CONFIG SET. Call it before the server loads. */
+    public void addSettingsListener(SettingsListener listener) {
+        parts.live.add(listener);
+    }
+
+    /** Runs a short task ten times a second, until the server closes. */
+    public void everyTick(Runnable task) {
+        timers.everyTick(task);
     }
 
     /** Makes CONFIG SET refuse a setting. The reason follows the word "it". */

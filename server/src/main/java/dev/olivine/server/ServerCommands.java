@@ -81,11 +81,12 @@ final class ServerCommands {
         table.add(
                 new MigrateCommand(
                                 engine,
+                                parts.settings,
                                 parts.tls,
                                 parts.threads.named("migrate"),
                                 lifecycle::isStopping)
                         .family());
-        table.add(new ConnectionCommands(accessControl).family());
+        table.add(new ConnectionCommands(accessControl, parts.settings).family());
         table.add(TransactionCommands.family());
         table.add(BlockingListCommands.family());
         table.add(BlockingZsetCommands.family());

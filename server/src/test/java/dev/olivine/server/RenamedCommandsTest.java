@@ -92,6 +92,29 @@ class RenamedCommandsTest {
     }
 
     @Test
+    void aTransactionIsChargedForTheCopiesOfItsRenamedWrites() throws IOException {
+        try (TestServer server = start("SET put");
+                InlineClient writer = server.newClient()) {
+            long usual = heldWhileQueueing(server, writer, "APPEND");
+            assertThat(heldWhileQueueing(server, writer, "PUT") - usual)
+                    .isBetween(900_000L, 1_100_000L);
+            assertThat(heldWhileQueueing(server, writer, "APPEND") - usual).isLessThan(100_000);
+        }
+    }
+
+    /** Runs a transaction of a million bytes, and returns the memory of clients before its EXEC. */
+    private static long heldWhileQueueing(TestServer server, InlineClient writer, String command)
+            throws IOException {
+        writer.call("MULTI");
+        for (int i = 0; i < 100; i++) {
+            writer.call(command + " k " + "x".repeat(10_000));
+        }
+        String info = server.client.call("INFO memory");
+        assertThat(writer.call("EXEC")).doesNotContain("-");
+        return Long.parseLong(info.replaceFirst("(?s).*mem_clients_normal:(\\d+).*", "$1"));
+    }
+
+    @Test
     void aPrimarysStreamKeepsTheUsualNames() throws IOException {
         try (FakePrimary primary = new FakePrimary();
                 TestServer replica = start("INCR ''", "SET put")) {

@@ -157,6 +157,10 @@ public final class ClusterSettings {
                     SettingCatalog.PERSISTENCE.aofRewriteCron, "compacts its logs only by size");
         } else if (isTurnedOn(settings, SettingCatalog.PERSISTENCE.aofFlushUndoTime, 0)) {
             return conflict(SettingCatalog.PERSISTENCE.aofFlushUndoTime, "cannot undo a flush");
+        } else if (!settings.get(SettingCatalog.BIND_SOURCE_ADDR).isEmpty()) {
+            return conflict(
+                    SettingCatalog.BIND_SOURCE_ADDR,
+                    "cannot choose the address that its nodes connect from");
         } else if (isTurnedOn(settings, SettingCatalog.DATABASES, 1)) {
             return conflict(SettingCatalog.DATABASES, "has only database 0");
         }

@@ -1,13 +1,18 @@
 package dev.olivine.server.config;
 
+import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
 import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 
+import dev.olivine.server.config.value.OomScores;
 import dev.olivine.server.config.value.SettingType;
+import dev.olivine.server.config.value.ShutdownOption;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 
-/** The part of the {@link SettingCatalog} that is about service managers and syslog. */
+/** The part of the {@link SettingCatalog} that is about the process and what manages it. */
 public final class DaemonSettings {
     /** Which service manager is told of the server's state. */
     public enum Supervisor {
@@ -16,22 +21,12 @@ public final class DaemonSettings {
         AUTO
     }
 
-    /** The facilities of syslog that Redis allows. */
-    public enum SyslogFacility {
-        USER,
-        LOCAL0,
-        LOCAL1,
-        LOCAL2,
-        LOCAL3,
-        LOCAL4,
-        LOCAL5,
-        LOCAL6,
-        LOCAL7;
-
-        /** Returns its number in RFC 3164. */
-        public int code() {
-            return this == USER ? 1 : 16 + Integer.parseInt(name().substring("LOCAL".length()));
-        }
+    /** What {@code oom-score-adj-values} are measured from. {@code YES} is {@code RELATIVE}. */
+    public enum OomAdjustment {
+        NO,
+        YES,
+        RELATIVE,
+        ABSOLUTE
     }
 
     public final Setting<Boolean> daemonize =
@@ -50,34 +45,23 @@ public final class DaemonSettings {
                     IMMUTABLE,
                     "Tells [systemd](../start/installing.md#as-a-systemd-service) when the server"
                             + " is ready. `auto` does not warn if systemd is not listening.");
-    public final Setting<Boolean> syslogEnabled =
+    public final Setting<Set<ShutdownOption>> onSigterm = onSignal("SIGTERM");
+    public final Setting<Set<ShutdownOption>> onSigint = onSignal("SIGINT");
+    public final Setting<OomAdjustment> oomAdjustment =
             SettingCatalog.declare(
-                    "syslog-enabled",
-                    SettingType.yesOrNo(),
-                    false,
-                    IMMUTABLE,
-                    "Also logs to [syslog](../operate/monitoring.md#the-servers-log).");
-    public final Setting<String> syslogIdent =
+                    "oom-score-adj",
+                    SettingType.choice(List.of(OomAdjustment.values())),
+                    OomAdjustment.NO,
+                    CHANGEABLE,
+                    "Sets the score by which Linux picks a process to kill for memory. `yes` and"
+                            + " `relative` add to the score that the server started with.");
+    public final Setting<OomScores> oomScores =
             SettingCatalog.declare(
-                    "syslog-ident",
-                    SettingType.text(),
-                    "olivine",
-                    IMMUTABLE,
-                    "The program's name in syslog.");
-    public final Setting<SyslogFacility> syslogFacility =
-            SettingCatalog.declare(
-                    "syslog-facility",
-                    SettingType.choice(List.of(SyslogFacility.values())),
-                    SyslogFacility.LOCAL0,
-                    IMMUTABLE,
-                    "The facility of its messages.");
-    public final Setting<String> syslogSocket =
-            SettingCatalog.declare(
-                    "syslog-socket",
-                    SettingType.pathOrEmpty(),
-                    "/dev/log",
-                    IMMUTABLE,
-                    "The datagram socket that syslog listens on.");
+                    "oom-score-adj-values",
+                    OomScores.TYPE,
+                    new OomScores(0, 200, 800),
+                    CHANGEABLE,
+                    "That score for a primary, a replica and a fork, of which Olivine makes none.");
 
     DaemonSettings() {}
 
@@ -90,8 +74,26 @@ public final class DaemonSettings {
                 : Objects.requireNonNullElse(System.getenv("NOTIFY_SOCKET"), "");
     }
 
-    /** The settings that turn on something which only the daemon can do. */
+    /** The settings of which any value but the default asks for what only the daemon can do. */
     public List<Setting<?>> switches() {
-        return List.of(daemonize, supervised, syslogEnabled);
+        LogSettings log = SettingCatalog.LOGGING;
+        return List.of(
+                daemonize,
+                supervised,
+                onSigterm,
+                onSigint,
+                oomAdjustment,
+                log.format,
+                log.timestampFormat,
+                log.syslogEnabled);
+    }
+
+    private static Setting<Set<ShutdownOption>> onSignal(String signal) {
+        return SettingCatalog.declare(
+                "shutdown-on-" + signal.toLowerCase(Locale.ROOT),
+                ShutdownOption.TYPE,
+                Set.of(),
+                CHANGEABLE,
+                "The options of SHUTDOWN that " + signal + " stands for.");
     }
 }

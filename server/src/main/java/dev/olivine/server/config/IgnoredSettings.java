@@ -73,22 +73,19 @@ public final class IgnoredSettings {
                     repl-ping-replica-period repl-ping-slave-period
                     replica-announce-port replica-full-sync-buffer-limit replica-priority
                     slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
-                    slowlog-entry-max-argc slowlog-entry-max-string-len
                     stream-idmp-duration stream-idmp-maxsize
                     watchdog-period
                     """);
     private static final List<String> OTHERS =
             split(
                     """
-                    aof-rewrite-cpulist aof_rewrite_cpulist availability-zone
+                    aof-rewrite-cpulist aof_rewrite_cpulist
                     bgsave-cpulist bgsave_cpulist bio-cpulist bio_cpulist
                     cluster-announce-client-ipv4 cluster-announce-client-ipv6
                     cluster-announce-hostname cluster-announce-human-nodename
                     cluster-config-file cluster-config-save-behavior cluster-preferred-endpoint-type
                     cluster-slot-stats-enabled debug-context
                     enable-module-command enable-protected-configs ignore-warnings
-                    locale-collate log-format log-timestamp-format
-                    oom-score-adj oom-score-adj-values
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind
                     repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
                     server-cpulist server_cpulist slave-announce-ip

@@ -6,7 +6,7 @@ import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 import dev.olivine.server.config.value.BindAddress;
 import dev.olivine.server.config.value.EventClasses;
 import dev.olivine.server.config.value.EvictionPolicy;
-import dev.olivine.server.config.value.LogLevel;
+import dev.olivine.server.config.value.MemoryShare;
 import dev.olivine.server.config.value.OutputLimit;
 import dev.olivine.server.config.value.OutputLimits;
 import dev.olivine.server.config.value.SettingType;
@@ -48,6 +48,22 @@ public final class SettingCatalog {
                     IMMUTABLE,
                     "Where to listen. `*` is every IPv4 address and `::*` every IPv6 one. An "
                             + "address after `-` is skipped if the machine lacks it.");
+    public static final Setting<String> BIND_SOURCE_ADDR =
+            declare(
+                    "bind-source-addr",
+                    SettingType.hostOrEmpty(),
+                    "",
+                    CHANGEABLE,
+                    "The address to connect from, to a primary or for MIGRATE. Empty leaves it to"
+                            + " the system.");
+    public static final Setting<String> AVAILABILITY_ZONE =
+            declare(
+                    "availability-zone",
+                    SettingType.label(),
+                    "",
+                    CHANGEABLE,
+                    "The zone that INFO and HELLO give, for clients that prefer a replica in their"
+                            + " own.");
     public static final Setting<String> UNIXSOCKET =
             declare(
                     "unixsocket",
@@ -213,6 +229,15 @@ public final class SettingCatalog {
                     "Closes a client whose unread replies pass the hard size, or stay above the"
                             + " soft size for the seconds. 0 is no limit. `pubsub` is for"
                             + " subscribers. `replica` has no effect: Olivine has no replicas.");
+    public static final Setting<MemoryShare> MAXMEMORY_CLIENTS =
+            declare(
+                    "maxmemory-clients",
+                    MemoryShare.TYPE,
+                    MemoryShare.ZERO,
+                    CHANGEABLE,
+                    "[Closes the largest clients](../operate/memory.md#room-for-clients) while all"
+                        + " together hold more than this, or than this part of `maxmemory`. 0 is no"
+                        + " limit.");
     public static final Setting<Integer> BUSY_REPLY_THRESHOLD =
             declare(
                     "busy-reply-threshold lua-time-limit",
@@ -245,27 +270,7 @@ public final class SettingCatalog {
                     CHANGEABLE,
                     "Seconds that clients get to take their last replies at shutdown.");
     public static final TelemetrySettings TELEMETRY = new TelemetrySettings();
-    public static final Setting<LogLevel> LOGLEVEL =
-            declare(
-                    "loglevel",
-                    SettingType.choice(List.of(LogLevel.values())),
-                    LogLevel.NOTICE,
-                    CHANGEABLE,
-                    "How much the server logs.");
-    public static final Setting<String> LOGFILE =
-            declare(
-                    "logfile",
-                    SettingType.pathOrEmpty(),
-                    "",
-                    IMMUTABLE,
-                    "Where the server logs. Empty is standard output.");
-    public static final Setting<Boolean> HIDE_USER_DATA_FROM_LOG =
-            declare(
-                    "hide-user-data-from-log",
-                    SettingType.yesOrNo(),
-                    true,
-                    CHANGEABLE,
-                    "Keeps keys and arguments out of [the log](../operate/security.md#the-log).");
+    public static final LogSettings LOGGING = new LogSettings();
     public static final Setting<String> PIDFILE =
             declare(
                     "pidfile",

@@ -38,6 +38,20 @@ public final class TelemetrySettings {
                     1 << 20,
                     "Bytes from which a reply's command enters COMMANDLOG.",
                     "commandlog-large-reply-max-len");
+    public final Setting<Integer> entryMaxWords =
+            SettingCatalog.declare(
+                    "slowlog-entry-max-argc",
+                    SettingType.integer(2, Integer.MAX_VALUE),
+                    32,
+                    CHANGEABLE,
+                    "The most words of a command that these three logs keep, up to 8,192.");
+    public final Setting<Long> entryMaxWordBytes =
+            SettingCatalog.declare(
+                    "slowlog-entry-max-string-len",
+                    SettingType.size(0),
+                    128L,
+                    CHANGEABLE,
+                    "The most bytes of each of those words, up to 1 MB for them all.");
     public final Setting<Integer> latencyThreshold =
             SettingCatalog.declare(
                     "latency-monitor-threshold",

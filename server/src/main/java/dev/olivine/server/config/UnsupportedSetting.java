@@ -25,9 +25,13 @@ public record UnsupportedSetting(
                     setting("rdma-port", "has no RDMA", "0"),
                     setting("socket-mark-id", "cannot mark sockets for a firewall", "0"),
                     setting(
-                            "bind-source-addr",
-                            "cannot choose the address that it connects from",
-                            ""),
+                            "locale-collate",
+                            "compares text by its bytes",
+                            "",
+                            "c",
+                            "posix",
+                            "c.utf-8",
+                            "c.utf8"),
                     setting("hash-seed", "cannot make SCAN's cursors valid on another server", ""),
                     setting("aof-disable-auto-gc", "deletes the log's files after a rewrite", "no"),
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
@@ -38,10 +42,10 @@ public record UnsupportedSetting(
                             "cannot be a primary",
                             "0"),
                     setting("import-mode", "cannot suspend expiry", "no"),
-                    setting("maxmemory-clients", "does not evict clients", "0", "0%"),
-                    setting("aof-timestamp-enabled", "writes no timestamps to the log", "no"),
-                    setting("shutdown-on-sigint", "has one way to stop on a signal", "default"),
-                    setting("shutdown-on-sigterm", "has one way to stop on a signal", "default"));
+                    setting(
+                            "aof-timestamp-enabled",
+                            "keeps times in its log that only olivine restore reads",
+                            "no"));
 
     private static final Map<String, UnsupportedSetting> BY_NAME =
             ALL.stream()

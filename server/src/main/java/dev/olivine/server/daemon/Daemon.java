@@ -4,7 +4,6 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.ClusterNode;
 import dev.olivine.server.Environment;
 import dev.olivine.server.Server;
-import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.server.commands.info.BuildVersion;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
@@ -17,21 +16,20 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 
 /** Runs one server until SHUTDOWN, SIGTERM or SIGINT. */
 final class Daemon {
     private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
-    private static final Duration RETRY_SHUTDOWN = Duration.ofSeconds(5);
 
     private final Settings settings;
     private final Systemd systemd;
+    private final Signals signals;
     private volatile @Nullable Server running;
 
     Daemon(Settings settings, Systemd systemd) {
         this.systemd = systemd;
         this.settings = settings;
+        this.signals = new Signals(settings, () -> running);
     }
 
     /** Returns once the data is safe and the server has stopped. */
@@ -40,7 +38,7 @@ final class Daemon {
         System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "128");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
-        Runtime.getRuntime().addShutdownHook(new Thread(this::onSignal, "olivine-signal"));
+        signals.install();
         LOG.info(
                 "Olivine {} is starting on {}",
                 BuildVersion.OLIVINE,
@@ -50,12 +48,16 @@ final class Daemon {
                     "These settings have no effect in Olivine: {}",
                     String.join(", ", settings.ignored()));
         }
+        warnOfLoopback();
+        OomScore oomScore = new OomScore(settings, OomScore.OWN_FILE);
+        oomScore.update();
         systemd.loading();
         Environment environment = Environment.system();
         ClusterNode node = ClusterModule.nodeFor(settings, environment);
         try (Server server = Server.open(settings, environment, node, this::watch)) {
             running = server;
             server.serve();
+            server.everyTick(oomScore::update);
             if (server.memoryLimit() < settings.get(SettingCatalog.MAXMEMORY)) {
                 LOG.warn(
                         "The Java heap holds only {} MB of data. That is the limit, not maxmemory",
@@ -74,7 +76,7 @@ final class Daemon {
             systemd.stopping();
             updatePidFile(false);
         } catch (IOException e) {
-            if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {
+            if (!settings.get(SettingCatalog.LOGGING.file).isEmpty()) {
                 LOG.error("{}", UserData.in(DataException.describe(e)));
             }
             throw e;
@@ -84,6 +86,7 @@ final class Daemon {
 
     private void watch(Server starting) {
         HeapTrimmer.start(starting::heldBytes);
+        starting.addSettingsListener(signals);
         starting.onStopRequest(
                 () -> {
                     if (running == null && !starting.hasFailed()) {
@@ -94,27 +97,13 @@ final class Daemon {
                 });
     }
 
-    /**
-     * The shutdown hook. It never returns, because the JVM would then exit with the signal's
-     * status; the main thread ends the process once the server has stopped.
-     */
-    private void onSignal() {
-        LOG.info("Shutting down on a signal");
-        Server server = running;
-        if (server == null) {
-            // Nothing has been served yet, and startup is safe to interrupt at any step.
-            Runtime.getRuntime().halt(0);
-            return;
-        }
-        while (true) {
-            try {
-                server.shutDown(Saving.AS_CONFIGURED, false, false);
-            } catch (IOException e) {
-                LOG.error(
-                        "Still serving, and trying again. SHUTDOWN NOSAVE FORCE gives up the"
-                                + " unsaved data");
-            }
-            LockSupport.parkNanos(RETRY_SHUTDOWN.toNanos());
+    /** Whoever turns protected mode off expects clients from other machines. */
+    private void warnOfLoopback() {
+        if (!settings.isExplicit(SettingCatalog.BIND)
+                && !settings.get(SettingCatalog.PROTECTED_MODE)) {
+            LOG.warn(
+                    "bind is not set, so only this machine can connect. To listen on every address,"
+                            + " as Redis would, set it to * -::*");
         }
     }
 

@@ -22,15 +22,12 @@ import org.slf4j.helpers.MessageFormatter;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.InstantSource;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 
 /**
@@ -38,10 +35,6 @@ import java.util.Arrays;
  * reopens {@code logfile} for each line, so that the file can be rotated without a signal.
  */
 final class Logging implements ILoggerFactory {
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXX")
-                    .withZone(ZoneId.systemDefault());
-
     private final class DaemonLogger extends LegacyAbstractLogger {
         /**
          * Whether this is a library's logger, whose routine notices and warnings are shown only at
@@ -121,14 +114,22 @@ final class Logging implements ILoggerFactory {
 
     /** Starts logging as the settings say, or throws if the log file cannot be written. */
     void configure(Settings settings) throws IOException {
-        if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {
+        if (!settings.get(SettingCatalog.LOGGING.file).isEmpty()) {
             new SystemDisk().createDirectory(settings.get(SettingCatalog.PERSISTENCE.dir));
             append(settings, "");
         }
-        if (settings.get(SettingCatalog.DAEMON.syslogEnabled)) {
-            syslog = new Syslog(settings, warning -> print(Level.WARN, warning, null));
+        if (settings.get(SettingCatalog.LOGGING.syslogEnabled)) {
+            syslog = Syslog.open(settings);
         }
         this.settings = settings;
+    }
+
+    /** Lets the last lines reach syslog before the process ends. */
+    void finish() {
+        Syslog current = syslog;
+        if (current != null) {
+            current.close();
+        }
     }
 
     @Override
@@ -146,7 +147,7 @@ final class Logging implements ILoggerFactory {
 
     private boolean hidesUserData() {
         Settings current = settings;
-        return current != null && current.get(SettingCatalog.HIDE_USER_DATA_FROM_LOG);
+        return current != null && current.get(SettingCatalog.LOGGING.hidesUserData);
     }
 
     private String format(String pattern, Object @Nullable [] arguments) {
@@ -162,44 +163,43 @@ final class Logging implements ILoggerFactory {
     private void log(Level level, String message, @Nullable Throwable cause) {
         // A message may quote a client, who must not be able to forge a line.
         String line = message.replaceAll("\\p{Cntrl}", " ");
-        print(level, line, cause);
+        write(
+                new LogEntry(
+                        InstantSource.system().instant().atZone(ZoneId.systemDefault()),
+                        level,
+                        line,
+                        cause));
         Syslog current = syslog;
         if (current != null) {
             current.send(level, line);
         }
     }
 
-    private void print(Level level, String line, @Nullable Throwable cause) {
-        StringWriter entry = new StringWriter();
-        entry.append(now() + " [" + level + "] " + line + "\n");
-        if (cause != null) {
-            cause.printStackTrace(new PrintWriter(entry));
-        }
-        write(entry.toString());
-    }
-
     private boolean isEnabled(LogLevel level) {
         Settings current = settings;
-        return current != null && current.get(SettingCatalog.LOGLEVEL).compareTo(level) <= 0;
+        return current != null && current.get(SettingCatalog.LOGGING.level).compareTo(level) <= 0;
     }
 
-    private void write(String entry) {
+    private void write(LogEntry entry) {
         Settings current = settings;
         if (current == null) {
-            System.err.print(entry);
-        } else if (current.get(SettingCatalog.LOGFILE).isEmpty()) {
-            System.out.print(entry);
+            System.err.print(entry.print(Settings.defaults()));
+            return;
+        }
+        String text = entry.print(current);
+        if (current.get(SettingCatalog.LOGGING.file).isEmpty()) {
+            System.out.print(text);
         } else {
             try {
-                append(current, entry);
+                append(current, text);
             } catch (IOException e) {
-                System.err.print(entry);
+                System.err.print(text);
             }
         }
     }
 
     private static void append(Settings settings, String text) throws IOException {
-        Path file = settings.path(SettingCatalog.LOGFILE);
+        Path file = settings.path(SettingCatalog.LOGGING.file);
         try {
             Files.createFile(file, asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         } catch (FileAlreadyExistsException e) {
@@ -209,9 +209,5 @@ final class Logging implements ILoggerFactory {
         try (OutputStream out = new FileOutputStream(file.toFile(), true)) {
             out.write(text.getBytes(UTF_8));
         }
-    }
-
-    private static String now() {
-        return TIME.format(InstantSource.system().instant());
     }
 }

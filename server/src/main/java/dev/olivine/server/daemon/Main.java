@@ -45,14 +45,25 @@ public final class Main {
         if (asksFor(arguments, "--help", "-h")) {
             System.out.print(HELP + CommandLine.describe());
         } else if (asksFor(arguments, "--version", "-v")) {
-            // Scripts and the test suites of clients choose features by the number after "v=".
-            System.out.printf(
-                    "Olivine %s v=%s (answers as that version of Redis, on Java %s)%n",
-                    BuildVersion.OLIVINE, ConnectionCommands.REDIS_VERSION, Runtime.version());
+            System.out.println(version());
         } else {
             // Not System.exit, which waits for a shutdown hook that may be waiting for this thread.
             Runtime.getRuntime().halt(run(arguments));
         }
+    }
+
+    /** Scripts and the test suites of clients choose features by the number after "v=". */
+    private static String version() {
+        return (isCalledAsRedis()
+                        ? "Redis server v=%2$s (Olivine %1$s, on Java %3$s)"
+                        : "Olivine %s v=%s (answers as that version of Redis, on Java %s)")
+                .formatted(
+                        BuildVersion.OLIVINE, ConnectionCommands.REDIS_VERSION, Runtime.version());
+    }
+
+    /** Whether the launcher was run through a link named redis-server or valkey-server. */
+    private static boolean isCalledAsRedis() {
+        return Boolean.getBoolean("olivine.calledAsRedis");
     }
 
     /**
@@ -88,7 +99,10 @@ public final class Main {
                         ? 0
                         : 1;
             }
-            Settings settings = CommandLine.parse(arguments);
+            Settings settings =
+                    isCalledAsRedis()
+                            ? CommandLine.parseAsRedis(arguments)
+                            : CommandLine.parse(arguments);
             logging.configure(settings);
             Systemd systemd = new Systemd(settings);
             if (BackgroundProcess.isThisOne()) {
@@ -102,6 +116,8 @@ public final class Main {
             System.err.println("olivine: " + e.getMessage());
         } catch (IOException e) {
             System.err.println("olivine: " + logging.show(UserData.in(DataException.describe(e))));
+        } finally {
+            logging.finish();
         }
         return 1;
     }

@@ -6,53 +6,58 @@ import dev.olivine.server.config.Settings;
 import org.slf4j.event.Level;
 
 import java.io.IOException;
-import java.time.InstantSource;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ObjIntConsumer;
 
 /**
- * Sends log lines to the local syslog, in the format of the C library. A thread may log with shards
- * locked, so a line that syslog cannot take at once is dropped.
+ * Sends log lines to the C library's {@code syslog}. That call waits while the system's logger is
+ * behind, and a thread may log with shards locked. So a thread of its own makes the calls, and a
+ * line that finds its queue full is dropped.
  */
-final class Syslog {
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("MMM ppd HH:mm:ss", Locale.US)
-                    .withZone(ZoneId.systemDefault());
+final class Syslog implements AutoCloseable {
+    static final int MAX_WAITING_LINES = 256;
+
     private static final int MAX_MESSAGE_LENGTH = 8192;
 
-    private final String socket;
-    private final int facility;
-    private final String tag;
-    private final Consumer<String> warn;
-    private final AtomicBoolean failing = new AtomicBoolean();
+    private final ObjIntConsumer<String> library;
+    private final ThreadPoolExecutor sender =
+            new ThreadPoolExecutor(
+                    1,
+                    1,
+                    0,
+                    TimeUnit.SECONDS,
+                    new ArrayBlockingQueue<>(MAX_WAITING_LINES),
+                    Thread.ofPlatform().daemon().name("olivine-syslog").factory(),
+                    new ThreadPoolExecutor.DiscardPolicy());
 
-    /** {@code warn} is told once of each run of lost lines, and must not log to syslog. */
-    Syslog(Settings settings, Consumer<String> warn) {
-        this.socket = settings.path(SettingCatalog.DAEMON.syslogSocket).toString();
-        this.facility = settings.get(SettingCatalog.DAEMON.syslogFacility).code();
-        this.tag =
-                settings.get(SettingCatalog.DAEMON.syslogIdent).replaceAll("\\p{Cntrl}", " ")
-                        + "["
-                        + ProcessHandle.current().pid()
-                        + "]";
-        this.warn = warn;
+    /** {@code library} takes a message and its severity. */
+    Syslog(ObjIntConsumer<String> library) {
+        this.library = library;
+    }
+
+    static Syslog open(Settings settings) throws IOException {
+        return new Syslog(
+                SystemCalls.openSyslog(
+                        settings.get(SettingCatalog.LOGGING.syslogIdent)
+                                .replaceAll("\\p{Cntrl}", " "),
+                        settings.get(SettingCatalog.LOGGING.syslogFacility).code()));
     }
 
     void send(Level level, String message) {
-        int priority = 8 * facility + severity(level);
-        String time = TIME.format(InstantSource.system().instant());
         String text = message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH));
+        sender.execute(() -> library.accept(text, severity(level)));
+    }
+
+    /** Gives the waiting lines up to a second to be sent. */
+    @Override
+    public void close() {
+        sender.shutdown();
         try {
-            SystemCalls.sendDatagram(
-                    socket, "<" + priority + ">" + time + " " + tag + ": " + text, false);
-            failing.set(false);
-        } catch (IOException e) {
-            if (!failing.getAndSet(true)) {
-                warn.accept("Lines are not reaching syslog at " + socket + ": " + e.getMessage());
-            }
+            var _ = sender.awaitTermination(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 

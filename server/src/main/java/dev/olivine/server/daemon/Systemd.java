@@ -48,7 +48,7 @@ final class Systemd {
     private void send(String state) {
         if (supervises()) {
             try {
-                SystemCalls.sendDatagram(socket, state, true);
+                SystemCalls.sendDatagram(socket, state);
             } catch (IOException e) {
                 LOG.warn("Cannot notify systemd at {}: {}", socket, e.getMessage());
             }

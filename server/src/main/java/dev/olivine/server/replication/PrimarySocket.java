@@ -7,6 +7,7 @@ import dev.olivine.protocol.Request;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.value.Endpoint;
+import dev.olivine.server.security.SourceAddress;
 import dev.olivine.server.security.tls.TlsService;
 
 import java.io.BufferedInputStream;
@@ -38,6 +39,7 @@ final class PrimarySocket implements Closeable {
     }
 
     void connect(Endpoint primary, TlsService tls) throws IOException {
+        SourceAddress.bind(socket, settings);
         try {
             socket.connect(new InetSocketAddress(primary.host(), primary.port()), timeoutMillis());
         } catch (UnknownHostException e) {

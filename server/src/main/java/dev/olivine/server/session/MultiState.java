@@ -20,6 +20,7 @@ public final class MultiState {
     private final WatchedKeys watch = new WatchedKeys();
     private @Nullable Transaction transaction;
     private long reservedBytes;
+    private long copyBytes;
     private long watchBytes;
 
     /** Counts the connections that watch a key. It is null for a client that is no connection. */
@@ -52,10 +53,18 @@ public final class MultiState {
         return true;
     }
 
+    /** Reserves the memory for a copy that EXEC will make of a request, or returns false. */
+    public boolean reserveCopy(long bytes) {
+        boolean granted = allowance.reserve(bytes);
+        copyBytes += granted ? bytes : 0;
+        return granted;
+    }
+
     /** Drops the transaction, if one is open. */
     public void end() {
         if (transaction != null) {
-            allowance.release(reservedBytes);
+            allowance.release(reservedBytes + copyBytes);
+            copyBytes = 0;
             reservedBytes = 0;
             transaction = null;
         }

@@ -2,6 +2,7 @@ package dev.olivine.server.telemetry;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
+import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.TelemetrySettings.LogLimits;
 
@@ -14,6 +15,11 @@ import java.util.List;
 public final class CommandLog {
     /** The limit on a log's memory, whatever its configured length. */
     private static final long MAX_BYTES = 4 << 20;
+
+    /** With these two limits, one entry takes under half of a log, whatever the settings say. */
+    private static final int MAX_WORDS = 8192;
+
+    private static final int MAX_TEXT_BYTES = 1 << 20;
 
     private static final int ENTRY_BYTES = 192;
     private static final int WORD_BYTES = 48;
@@ -53,6 +59,19 @@ public final class CommandLog {
     public boolean wants(long value) {
         int threshold = settings.get(limits.threshold());
         return threshold >= 0 && value >= threshold && settings.get(limits.length()) > 0;
+    }
+
+    /** Returns how many words an entry may have. */
+    public int maxWords() {
+        return Math.min(settings.get(SettingCatalog.TELEMETRY.entryMaxWords), MAX_WORDS);
+    }
+
+    /** Returns how long each word may be, in an entry of so many. */
+    public int maxWordBytes(int words) {
+        return Math.clamp(
+                settings.get(SettingCatalog.TELEMETRY.entryMaxWordBytes),
+                0,
+                MAX_TEXT_BYTES / words);
     }
 
     public synchronized void add(long value, List<String> words, String address, String client) {

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 class ManualTest {
@@ -51,6 +52,25 @@ class ManualTest {
             Settings typed = CommandLine.parse(List.of("--" + setting.name(), value));
             assertThat((Object) typed.get(setting)).isEqualTo(setting.defaultValue);
         }
+    }
+
+    @Test
+    void manualSaysWhyEachIgnoredSettingCannotMatter() throws Exception {
+        String page = Files.readString(PAGE);
+        String table =
+                page.substring(
+                        page.indexOf("| Accepted, with no effect"), page.indexOf("**Refused"));
+        List<String> listed =
+                Pattern.compile("`([^`]+)`")
+                        .matcher(table.replaceAll("(?m)\\|[^|]*\\|$", ""))
+                        .results()
+                        .map(name -> name.group(1).replace("*", ".*"))
+                        .toList();
+        assertThat(IgnoredSettings.names())
+                .allMatch(name -> listed.stream().anyMatch(name::matches));
+        assertThat(listed)
+                .allMatch(
+                        pattern -> IgnoredSettings.names().anyMatch(name -> name.matches(pattern)));
     }
 
     @Test

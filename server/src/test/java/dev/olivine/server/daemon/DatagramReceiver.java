@@ -16,7 +16,7 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.Stream;
 
-/** A datagram Unix socket of Linux, which stands in for syslog or systemd. */
+/** A datagram Unix socket of Linux, which stands in for systemd. */
 @SuppressWarnings("restricted")
 final class DatagramReceiver implements AutoCloseable {
     private static final int AF_UNIX = 1;

@@ -2,8 +2,12 @@ package dev.olivine.server.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.server.config.file.CommandLine;
-import dev.olivine.server.config.value.SettingsException;
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.util.stream.Collectors.joining;
+
+import dev.olivine.server.config.LogSettings.SyslogFacility;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -11,18 +15,35 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.event.Level;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** What syslog and systemd are sent. Every socket here is the test's own. */
+/** What systemd and syslog are sent. The test stands in for both, and reaches neither. */
 @EnabledOnOs(OS.LINUX)
+@SuppressWarnings("restricted")
 class SystemServicesTest {
+    private static final MemoryLayout TEXT =
+            ADDRESS.withTargetLayout(MemoryLayout.sequenceLayout(64, JAVA_BYTE));
+
     @TempDir Path dir;
 
-    private final List<String> warnings = new ArrayList<>();
+    private final List<String> calls = new CopyOnWriteArrayList<>();
 
     @Test
     void aSupervisedDaemonStaysInTheForegroundAndReportsItsState() throws Exception {
@@ -30,12 +51,7 @@ class SystemServicesTest {
         Path file =
                 Files.writeString(
                         dir.resolve("redis.conf"),
-                        "daemonize yes\n"
-                                + "port 0\n"
-                                + "logfile log.txt\n"
-                                + "pidfile pid\n"
-                                + "syslog-enabled yes\n"
-                                + "syslog-socket log\n");
+                        "daemonize yes\nport 0\nlogfile log.txt\npidfile pid\n");
         ProcessBuilder builder =
                 new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -51,17 +67,13 @@ class SystemServicesTest {
                         "--supervised",
                         "auto");
         builder.environment().put("NOTIFY_SOCKET", notifySocket);
-        try (DatagramReceiver systemd = new DatagramReceiver(notifySocket);
-                DatagramReceiver syslog = new DatagramReceiver(dir.resolve("log").toString())) {
+        try (DatagramReceiver systemd = new DatagramReceiver(notifySocket)) {
             Process daemon = builder.start();
             try {
                 assertThat(systemd.receive()).startsWith("STATUS=").doesNotContain("READY");
                 assertThat(systemd.receive()).contains("\nREADY=1\n");
                 assertThat(dir.resolve("pid")).hasContent("" + daemon.pid());
                 assertThat(dir.resolve("log.txt")).content().contains("Ready to accept");
-                assertThat(syslog.receive())
-                        .startsWith("<133>")
-                        .contains(" olivine[" + daemon.pid() + "]: Olivine ");
                 daemon.destroy();
                 assertThat(systemd.receive()).contains("\nSTOPPING=1\n");
                 assertThat(daemon.waitFor()).isZero();
@@ -72,35 +84,71 @@ class SystemServicesTest {
     }
 
     @Test
-    void aLineHasItsPriorityTimeAndTag() throws Exception {
-        try (DatagramReceiver receiver = new DatagramReceiver(dir.resolve("log").toString())) {
-            syslog("--syslog-facility user", "--syslog-ident cache")
-                    .send(Level.WARN, "caf\u00e9 %s");
-            assertThat(receiver.receive())
-                    .matches(
-                            "<12>[A-Z][a-z]{2} [ \\d]\\d \\d\\d:\\d\\d:\\d\\d cache\\[\\d+]:"
-                                    + " caf\u00e9 %s");
-        }
+    void syslogGetsAMessageAsAnArgumentAndNeverAsItsFormat() throws Exception {
+        Map<String, MemorySegment> library =
+                Map.of(
+                        "openlog",
+                                standIn(
+                                        "openlog",
+                                        FunctionDescriptor.ofVoid(TEXT, JAVA_INT, JAVA_INT)),
+                        "syslog",
+                                standIn("syslog", FunctionDescriptor.ofVoid(JAVA_INT, TEXT, TEXT)));
+        SystemCalls.openSyslog(
+                        name -> Optional.ofNullable(library.get(name)),
+                        "cache",
+                        SyslogFacility.LOCAL3.code())
+                .accept("caf\u00e9 %n", 4);
+        assertThat(calls).containsExactly("openlog cache 1 152", "syslog 4 %s caf\u00e9 %n");
     }
 
     @Test
-    void aSyslogThatIsMissingOrStalledCostsOneWarningEach() throws Exception {
-        Syslog syslog = syslog();
-        syslog.send(Level.INFO, "lost");
-        syslog.send(Level.INFO, "lost");
-        assertThat(warnings).singleElement().asString().endsWith("no such socket");
-        try (DatagramReceiver receiver = new DatagramReceiver(dir.resolve("log").toString())) {
-            for (int i = 0; i < 100_000 && warnings.size() == 1; i++) {
-                syslog.send(Level.INFO, "line " + i);
-            }
-            assertThat(warnings).hasSize(2).last().asString().endsWith("its queue is full");
-            assertThat(receiver.receive()).endsWith("line 0");
-        }
+    void theProcessHasSyslogsFunctions() {
+        assertThat(SystemCalls.findInProcess("openlog")).isPresent();
+        assertThat(SystemCalls.findInProcess("syslog")).isPresent();
+        assertThat(SystemCalls.findInProcess("no_such_function")).isEmpty();
     }
 
-    private Syslog syslog(String... flags) throws SettingsException {
-        List<String> arguments = new ArrayList<>(List.of(flags));
-        arguments.add("--syslog-socket=" + dir.resolve("log"));
-        return new Syslog(CommandLine.parse(arguments), warnings::add);
+    @Test
+    void aStalledSyslogHoldsUpNobodyAndGetsTheFirstLinesLater() throws Exception {
+        CompletableFuture<Void> resumed = new CompletableFuture<>();
+        try (Syslog syslog =
+                new Syslog(
+                        (message, severity) -> {
+                            resumed.join();
+                            calls.add(severity + " " + message);
+                        })) {
+            for (int i = 0; i < 2 * Syslog.MAX_WAITING_LINES; i++) {
+                syslog.send(i == 0 ? Level.WARN : Level.INFO, "line " + i);
+            }
+            resumed.complete(null);
+            while (calls.size() <= Syslog.MAX_WAITING_LINES) {
+                Thread.yield();
+            }
+        }
+        assertThat(calls).hasSize(Syslog.MAX_WAITING_LINES + 1).startsWith("4 line 0", "5 line 1");
+    }
+
+    /** Returns a C function that only notes its name and arguments. */
+    private MemorySegment standIn(String name, FunctionDescriptor signature) throws Exception {
+        Consumer<Object[]> note =
+                arguments ->
+                        calls.add(
+                                Stream.of(arguments)
+                                        .map(
+                                                each ->
+                                                        each instanceof MemorySegment text
+                                                                ? text.getString(0)
+                                                                : "" + each)
+                                        .collect(joining(" ", name + " ", "")));
+        MethodHandle target =
+                MethodHandles.publicLookup()
+                        .findVirtual(
+                                Consumer.class,
+                                "accept",
+                                MethodType.methodType(void.class, Object.class))
+                        .bindTo(note)
+                        .asCollector(Object[].class, signature.argumentLayouts().size())
+                        .asType(signature.toMethodType());
+        return Linker.nativeLinker().upcallStub(target, signature, Arena.global());
     }
 }

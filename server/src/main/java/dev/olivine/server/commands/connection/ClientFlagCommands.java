@@ -23,7 +23,6 @@ public final class ClientFlagCommands {
                         .flags(ALLOW_BUSY)
                         .in(CONNECTION)
                         .summary("Exempts the client from eviction.")
-                        .differs("No client is ever evicted. Its own limits still hold.")
                         .runsWithServer(call -> set(call, ClientFlag.NO_EVICT, nextSwitch(call))),
                 control("client|no-touch <ON | OFF>")
                         .arity(3)

@@ -8,6 +8,8 @@ import static dev.olivine.server.dispatch.api.CommandFlag.NO_AUTH;
 import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -29,8 +31,10 @@ public final class ConnectionCommands {
     public static final String REDIS_VERSION = "7.4.0";
 
     private final AccessControl accessControl;
+    private final Settings settings;
 
-    public ConnectionCommands(AccessControl accessControl) {
+    public ConnectionCommands(AccessControl accessControl, Settings settings) {
+        this.settings = settings;
         this.accessControl = accessControl;
     }
 
@@ -148,9 +152,10 @@ public final class ConnectionCommands {
         describeServer(call);
     }
 
-    private static void describeServer(ServerCall call) {
+    private void describeServer(ServerCall call) {
         Reply reply = call.reply();
-        reply.map(7);
+        String zone = settings.get(SettingCatalog.AVAILABILITY_ZONE);
+        reply.map(zone.isEmpty() ? 7 : 8);
         reply.field("server", "redis");
         reply.field("version", REDIS_VERSION);
         reply.field("proto", reply.version());
@@ -159,6 +164,9 @@ public final class ConnectionCommands {
         reply.field("role", call.isOnReplica() ? "replica" : "master");
         reply.bulk("modules");
         reply.array(0);
+        if (!zone.isEmpty()) {
+            reply.field("availability_zone", zone);
+        }
     }
 
     private void auth(ServerCall call) {

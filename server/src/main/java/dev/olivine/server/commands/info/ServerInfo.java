@@ -85,7 +85,8 @@ public final class ServerInfo implements InfoSection.Writer {
                 .field("lru_clock", (locked.now() / 1000) & LRU_CLOCK_MASK)
                 .field("executable", EXECUTABLE)
                 .field("config_file", Objects.toString(settings.file(), ""))
-                .field("io_threads_active", 0);
+                .field("io_threads_active", 0)
+                .field("availability_zone", settings.get(SettingCatalog.AVAILABILITY_ZONE));
         addListeners(section);
     }
 

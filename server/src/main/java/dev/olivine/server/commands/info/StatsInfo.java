@@ -39,7 +39,6 @@ public record StatsInfo(
         section.zeros(
                 "latest_fork_usec",
                 "total_forks",
-                "evicted_clients",
                 "migrate_cached_sockets",
                 "slave_expires_tracked_keys",
                 "io_threaded_reads_processed",

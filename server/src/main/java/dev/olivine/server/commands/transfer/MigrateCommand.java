@@ -5,6 +5,7 @@ import static dev.olivine.server.dispatch.api.AclCategory.KEYSPACE;
 import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_DELETE;
 
+import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTip;
@@ -27,6 +28,7 @@ import java.util.function.BooleanSupplier;
 /** Declares MIGRATE and serializes its keys. A {@link Migration} then sends and deletes them. */
 public final class MigrateCommand {
     private final Engine engine;
+    private final Settings settings;
     private final TlsService tls;
     private final ThreadFactory threads;
     private final BooleanSupplier stopping;
@@ -36,8 +38,13 @@ public final class MigrateCommand {
 
     /** Creates the command. {@code stopping} lets a transfer give up when the server shuts down. */
     public MigrateCommand(
-            Engine engine, TlsService tls, ThreadFactory threads, BooleanSupplier stopping) {
+            Engine engine,
+            Settings settings,
+            TlsService tls,
+            ThreadFactory threads,
+            BooleanSupplier stopping) {
         this.engine = engine;
+        this.settings = settings;
         this.tls = tls;
         this.threads = threads;
         this.stopping = stopping;
@@ -108,7 +115,7 @@ public final class MigrateCommand {
                 new Migration(
                         engine,
                         options,
-                        new MigrationTarget(options, tls, threads, stopping),
+                        new MigrationTarget(options, settings, tls, threads, stopping),
                         movingKeys,
                         call.session().allowance(),
                         migratedKeys);

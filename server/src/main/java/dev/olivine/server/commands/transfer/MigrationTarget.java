@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.olivine.protocol.Integers;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.security.SourceAddress;
 import dev.olivine.server.security.tls.TlsService;
 import dev.olivine.storage.Bytes;
 
@@ -44,6 +46,7 @@ final class MigrationTarget implements AutoCloseable {
     private static final Bytes SELECT = Bytes.of("SELECT");
 
     private final MigrateOptions options;
+    private final Settings settings;
     private final TlsService tls;
     private final ThreadFactory threads;
     private final BooleanSupplier stopping;
@@ -57,10 +60,12 @@ final class MigrationTarget implements AutoCloseable {
 
     MigrationTarget(
             MigrateOptions options,
+            Settings settings,
             TlsService tls,
             ThreadFactory threads,
             BooleanSupplier stopping) {
         this.options = options;
+        this.settings = settings;
         this.tls = tls;
         this.threads = threads;
         this.stopping = stopping;
@@ -143,6 +148,7 @@ final class MigrationTarget implements AutoCloseable {
 
     /** Opens the connection, and returns the AUTH and SELECT requests to send first. */
     private List<List<Bytes>> connect() throws IOException {
+        SourceAddress.bind(socket, settings);
         socket.connect(new InetSocketAddress(options.host(), Integer.parseInt(options.port())));
         socket.setTcpNoDelay(true);
         // Each MIGRATE opens a connection. Closing it with a reset leaves no port in TIME_WAIT.

@@ -19,6 +19,8 @@ public final class CommandLine {
             Pattern.compile("(?s)--(" + Directive.NAME + ")(?:=(?<value>.*)|\\s(?<words>.*))?");
     private static final String USAGE = "expected [FILE] [--setting value ...]";
 
+    private static final Path STANDARD_INPUT = Path.of("/dev/stdin");
+
     private CommandLine() {}
 
     /**
@@ -26,13 +28,33 @@ public final class CommandLine {
      * changed.
      */
     public static Settings parse(List<String> args) throws SettingsException {
+        return parse(args, new SettingsBuilder());
+    }
+
+    /**
+     * Reads the arguments of a server that was started as {@code redis-server}. Charts and images
+     * give no {@code bind}, because they count on Redis's default of every address.
+     */
+    public static Settings parseAsRedis(List<String> args) throws SettingsException {
         SettingsBuilder builder = new SettingsBuilder();
+        builder.apply(
+                new Directive("redis-server", SettingCatalog.BIND.name(), List.of("*", "-::*")));
+        return parse(args, builder);
+    }
+
+    private static Settings parse(List<String> all, SettingsBuilder builder)
+            throws SettingsException {
         SettingsFileLoader loader = new SettingsFileLoader(builder::apply);
+        List<String> args = new ArrayList<>(all);
+        boolean readsInput = removeDash(args);
         Path file = null;
         int at = 0;
         if (!args.isEmpty() && !args.getFirst().startsWith("-")) {
             file = SettingsFileLoader.path(args.get(at++), "argument 1");
             loader.load(file);
+        }
+        if (readsInput) {
+            loader.load(STANDARD_INPUT);
         }
         builder.beginFlags();
         while (at < args.size()) {
@@ -54,6 +76,22 @@ public final class CommandLine {
                             + " again; use a regular file, or add --daemonize no");
         }
         return settings;
+    }
+
+    /** Removes a first or last argument "-", which stands for standard input, if there is one. */
+    private static boolean removeDash(List<String> args) {
+        int last = args.size() - 1;
+        if (last >= 0 && args.getFirst().equals("-")) {
+            args.removeFirst();
+            return true;
+        } else if (last > 0
+                && args.getLast().equals("-")
+                && !args.get(last - 1).matches("--[\\w.-]+")) {
+            // Straight after a flag's name, it is that flag's value.
+            args.removeLast();
+            return true;
+        }
+        return false;
     }
 
     /**

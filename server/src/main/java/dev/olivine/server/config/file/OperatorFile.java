@@ -58,15 +58,21 @@ public final class OperatorFile {
         if (addsPasswords) {
             permissions.removeAll(PosixFilePermissions.fromString("------rwx"));
         }
+        // Debian's unit for Redis kills a process that calls chown, even to change nothing.
+        PosixFileAttributes created = next.readAttributes();
         try {
-            next.setGroup(old.group());
+            if (!created.group().equals(old.group())) {
+                next.setGroup(old.group());
+            }
         } catch (FileSystemException notInThatGroup) {
             // The file now has this process's group, which must not inherit the old group's access.
             permissions.removeAll(PosixFilePermissions.fromString("---rwx---"));
         }
         next.setPermissions(permissions);
         try {
-            next.setOwner(old.owner());
+            if (!created.owner().equals(old.owner())) {
+                next.setOwner(old.owner());
+            }
         } catch (FileSystemException notRoot) {
             // This process stays the owner. It could already read and replace the file.
         }

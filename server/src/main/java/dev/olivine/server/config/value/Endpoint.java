@@ -9,7 +9,7 @@ public record Endpoint(String host, int port) implements Comparable<Endpoint> {
      * Matches a host name or a literal address. It excludes spaces and line breaks, so a host is
      * safe to print in INFO and the log.
      */
-    private static final String HOST = "[\\w.:%-]{1,255}";
+    static final String HOST = "[\\w.:%-]{1,255}";
 
     private static final int MAX_PORT = 65_535;
 

@@ -96,6 +96,16 @@ public record SettingType<T>(
         return new SettingType<>("text", false, (text, _) -> text, text -> text);
     }
 
+    /** Text that can stand in a line of INFO. */
+    public static SettingType<String> label() {
+        return new SettingType<>(
+                "printable ASCII", false, (text, _) -> checkLabel(text), text -> text);
+    }
+
+    public static SettingType<String> hostOrEmpty() {
+        return new SettingType<>("an address", false, (text, _) -> checkHost(text), text -> text);
+    }
+
     public static SettingType<String> password() {
         return PASSWORD;
     }
@@ -206,6 +216,20 @@ public record SettingType<T>(
                     "argument(s) must be one of the following: " + String.join(", ", names));
         }
         return index;
+    }
+
+    private static String checkLabel(String text) throws SettingsException {
+        if (!text.matches("[ -~]*")) {
+            throw new SettingsException("argument must be printable ASCII");
+        }
+        return text;
+    }
+
+    private static String checkHost(String text) throws SettingsException {
+        if (!text.isEmpty() && !text.matches(Endpoint.HOST)) {
+            throw new SettingsException("argument is no address");
+        }
+        return text;
     }
 
     private static String checkPath(String text) throws SettingsException {

@@ -43,6 +43,7 @@ public final class Command {
     private final CommandBuilder declared;
     private final CommandStats stats = new CommandStats();
     private Consumer<? super ServerCall> body;
+    private boolean copiesRequest;
 
     // What each request asks is worked out once, and is one read away.
     private final String name;
@@ -148,6 +149,16 @@ public final class Command {
     /** Gives it another body, made from the one that it has. Only before the server starts. */
     public void redefine(UnaryOperator<Consumer<ServerCall>> change) {
         body = change.apply(body::accept);
+    }
+
+    /** Notes that it runs on a copy of its request. Only before the server starts. */
+    public void markCopiesRequest() {
+        copiesRequest = true;
+    }
+
+    /** Returns whether it runs on a copy of its request, which is held until the unit is logged. */
+    public boolean copiesRequest() {
+        return copiesRequest;
     }
 
     public String name() {

@@ -164,7 +164,7 @@ final class CommandMeter {
         if (log.wants(value) && !command.has(CommandFlag.SKIP_COMMANDLOG)) {
             log.add(
                     value,
-                    RedactedRequest.forLog(command, request),
+                    RedactedRequest.forLog(command, request, log),
                     address(),
                     session.info().name());
         }

@@ -64,13 +64,16 @@ public final class CommandRenamer {
         if (command.needs().writes()) {
             byte[] word = name.getBytes(ISO_8859_1);
             command.redefine(body -> call -> runAs(word, body, call));
+            command.markCopiesRequest();
         }
     }
 
     private static void runAs(byte[] name, Consumer<ServerCall> body, ServerCall call) {
         Request given = call.request();
         int database = call.session().database();
-        if (!call.session().allowance().reserve(given.size())) {
+        // A transaction holds all its copies at once, so it reserved each as it was queued.
+        int copyBytes = call.inTransaction() && !call.inScript() ? 0 : given.size();
+        if (copyBytes > 0 && !call.session().allowance().reserve(copyBytes)) {
             throw new CommandException(
                     "OOM not enough memory to copy the request of a renamed command");
         }
@@ -81,7 +84,7 @@ public final class CommandRenamer {
             call.effects().endWriteAs(database, copy);
         } finally {
             call.replaceRequest(given);
-            call.session().allowance().release(given.size());
+            call.session().allowance().release(copyBytes);
         }
     }
 

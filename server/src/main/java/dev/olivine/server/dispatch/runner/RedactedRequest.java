@@ -2,6 +2,7 @@ package dev.olivine.server.dispatch.runner;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.telemetry.CommandLog;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,8 +12,6 @@ import java.util.List;
 /** A request as operators see it: with no secret, and of a bounded size. */
 final class RedactedRequest {
     private static final String REDACTED = "(redacted)";
-    private static final int LOGGED_WORDS = 32;
-    private static final int LOGGED_WORD_BYTES = 128;
 
     /** A line is built with shards locked, and escaping can make it four times as long. */
     private static final int MONITORED_BYTES = 1 << 20;
@@ -23,11 +22,13 @@ final class RedactedRequest {
     private RedactedRequest() {}
 
     /** Returns the words for SLOWLOG and COMMANDLOG. */
-    static List<String> forLog(Command command, Request request) {
-        int whole = request.count() <= LOGGED_WORDS ? request.count() : LOGGED_WORDS - 1;
+    static List<String> forLog(Command command, Request request, CommandLog log) {
+        int maxWords = log.maxWords();
+        int maxWordBytes = log.maxWordBytes(Math.min(request.count(), maxWords));
+        int whole = request.count() <= maxWords ? request.count() : maxWords - 1;
         List<String> words = new ArrayList<>();
         for (int i = 0; i < whole; i++) {
-            words.add(word(command, request, i, LOGGED_WORD_BYTES));
+            words.add(word(command, request, i, maxWordBytes));
         }
         if (whole < request.count()) {
             words.add(more(request.count() - whole, "arguments"));

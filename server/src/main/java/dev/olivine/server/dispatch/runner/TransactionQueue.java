@@ -60,7 +60,8 @@ final class TransactionQueue {
                 session.closing().afterReply();
                 throw CommandException.error(
                         "transaction is larger than client-query-buffer-limit");
-            } else if (!session.multi().reserve(cost)) {
+            } else if (!session.multi().reserve(cost)
+                    || (command.copiesRequest() && !session.multi().reserveCopy(request.size()))) {
                 throw new CommandException("OOM not enough memory to queue this command");
             }
             transaction.add(request, units.read(command, request), command.needs());

@@ -16,11 +16,13 @@ import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.session.ClientConnection;
+import dev.olivine.server.session.ClientFlag;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.SchedulerFairness;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.server.session.StreamedReply;
+import dev.olivine.server.session.Transaction;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -210,6 +212,25 @@ final class Connection implements ClientConnection, RequestLimits {
 
     long unsentBytes() {
         return outputLimits.unsentBytes();
+    }
+
+    /**
+     * Returns the bytes of the requests that have not run and of the replies that are not sent.
+     * Buffers that are only kept for speed are not the client's doing, and so do not count.
+     */
+    long pendingBytes() {
+        Usage usage = usage();
+        Transaction transaction = session.multi().transaction();
+        long queued = transaction == null ? 0 : transaction.bytes();
+        return killed ? 0 : usage.inputBuffered() + usage.outputBuffered() + queued;
+    }
+
+    boolean isEvictable() {
+        return !session.flags().contains(ClientFlag.NO_EVICT);
+    }
+
+    void evict() {
+        drop(ServerCounters.Counter.EVICTED_CLIENTS, "it was the largest at maxmemory-clients");
     }
 
     private void serve() {

@@ -114,6 +114,7 @@ public final class ConnectionManager {
         }
         server.counters().inputBuffers().add(mostInputBytes);
         server.counters().outputBuffers().add(mostOutputBytes);
+        ClientEviction.enforceLimit(open, settings);
     }
 
     /**

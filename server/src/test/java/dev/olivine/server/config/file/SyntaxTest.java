@@ -142,7 +142,7 @@ port = ${?OLIVINE_UNSET}
 logfile = ${port}.log
 requirepass = ${PATH}
 """);
-        assertThat(settings.get(SettingCatalog.LOGFILE)).isEqualTo("7.log");
+        assertThat(settings.get(SettingCatalog.LOGGING.file)).isEqualTo("7.log");
         assertThat(settings.get(SettingCatalog.REQUIREPASS)).isEqualTo(System.getenv("PATH"));
     }
 
@@ -209,7 +209,7 @@ requirepass = ${PATH}
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"bind-source-addr 10.0.0.1", "hash-seed a", "aof-disable-auto-gc yes"})
+    @ValueSource(strings = {"locale-collate de_DE", "hash-seed a", "aof-disable-auto-gc yes"})
     void aSafeguardThatOlivineLacksIsRefused(String line) {
         assertThatThrownBy(() -> read(line)).hasMessageContaining("cannot honour");
     }
