@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -59,6 +60,27 @@ class PeerCommandTableIT {
         Set<String> shared = new TreeSet<>(names(sandbox.start(Peer.VALKEY).connect()));
         shared.retainAll(names(sandbox.start(Peer.REDIS).connect()));
         assertThat(shared).hasSizeGreaterThan(200).isSubsetOf(names(olivine));
+    }
+
+    @Test
+    void sinceIsTheVersionThatRedisOrElseValkeyGives(Client olivine, Sandbox sandbox) {
+        List<Client> peers =
+                List.of(sandbox.start(Peer.REDIS).connect(), sandbox.start(Peer.VALKEY).connect());
+
+        for (String name : olivine.call("COMMAND", "LIST").texts()) {
+            peers.stream()
+                    .flatMap(peer -> since(peer, name).stream())
+                    .findFirst()
+                    .ifPresent(
+                            theirs -> assertThat(since(olivine, name)).as(name).contains(theirs));
+        }
+    }
+
+    private static Optional<String> since(Client client, String name) {
+        return client.call("COMMAND", "DOCS", name).fields().values().stream()
+                .findFirst()
+                .map(docs -> docs.fields().get("since"))
+                .map(ParsedReply::text);
     }
 
     private static List<String> names(Client client) {

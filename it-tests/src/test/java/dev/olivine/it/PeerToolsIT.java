@@ -72,7 +72,7 @@ class PeerToolsIT {
         Await.until("a line of figures", () -> stat.stdout().contains("(+0)"));
         stat.kill();
         assertThat(stat.stdout()).containsPattern("\n2 +[0-9.]+[KM] +[1-9]\\d* +0 +[1-9]");
-        assertThat(output(cli, "help", "getdel")).contains("GETDEL", "summary:");
+        assertThat(output(cli, "help", "getdel")).contains("GETDEL", "summary:", "6.2.0");
     }
 
     @ParameterizedTest

@@ -18,6 +18,8 @@ import java.util.Map;
 /** Keeps docs/reference/commands.md equal to the command table. Rewrite it with -Ddocs=write. */
 class CommandManualTest {
     private static final Path PAGE = Path.of("../docs/reference/commands.md");
+    private static final Path FACTS =
+            Path.of("src/main/resources/dev/olivine/server/commands/admin/command-facts.txt");
     private static final String MARK =
             "<!-- The rest is generated from the command table: mvn verify -Ddocs=write -->\n";
     private static final List<Map.Entry<String, String>> TITLES =
@@ -55,6 +57,26 @@ class CommandManualTest {
                 Files.writeString(PAGE, expected);
             }
             assertThat(PAGE).content().isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void everyCommandHasItsVersionAndComplexityAndNoneIsListedThatIsGone() throws IOException {
+        try (TestServer server = new TestServer(new MemoryDisk(1))) {
+            List<String> names =
+                    server.server.commands().all().stream()
+                            .map(node -> node.command().name())
+                            .toList();
+
+            assertThat(Files.readAllLines(FACTS))
+                    .filteredOn(line -> !line.startsWith("#"))
+                    .map(line -> line.split(" ", 2)[0])
+                    .as("the commands in " + FACTS)
+                    .containsExactlyInAnyOrderElementsOf(names);
+            for (String name : names) {
+                assertThat(server.client.call("COMMAND DOCS " + name))
+                        .containsPattern("since, \\d+\\.\\d+\\.\\d+, complexity, \\w");
+            }
         }
     }
 

@@ -30,9 +30,15 @@ final class CommandDocs {
 
     private void write() {
         List<Argument> arguments = UsageParser.parse(node.command().arguments());
-        reply.map(2 + count(!arguments.isEmpty(), !node.children().isEmpty()));
+        CommandFacts facts = CommandFacts.of(node.command());
+        reply.map(
+                (facts == null ? 2 : 4) + count(!arguments.isEmpty(), !node.children().isEmpty()));
         reply.field("summary", node.command().summary());
         reply.field("group", node.group());
+        if (facts != null) {
+            reply.field("since", facts.since());
+            reply.field("complexity", facts.complexity());
+        }
         writeArguments(arguments);
         if (!node.children().isEmpty()) {
             reply.bulk("subcommands");

@@ -56,7 +56,9 @@ public final class IntrospectionCommands {
                         .minArity(2)
                         .tips(UNORDERED)
                         .summary("Describes what commands do, and their arguments.")
-                        .differs("Has no `since`, `complexity` or `history`.")
+                        .differs(
+                                "Has no `history`. `since` is a version of Redis, or else of Valkey"
+                                    + " or Olivine.")
                         .runs(this::docs),
                 declare("command|list [FILTERBY <MODULE name | ACLCAT category | PATTERN pattern>]")
                         .minArity(2)
