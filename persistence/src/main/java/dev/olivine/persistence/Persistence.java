@@ -11,6 +11,7 @@ import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.lifecycle.DataDirectory;
+import dev.olivine.persistence.lifecycle.DataReloader;
 import dev.olivine.persistence.lifecycle.LogSupervisor;
 import dev.olivine.persistence.lifecycle.PersistenceExecutor;
 import dev.olivine.persistence.lifecycle.PersistencePolicy;
@@ -69,6 +70,7 @@ public final class Persistence {
     private final LogSupervisor supervisor;
     private final SaveScheduler saves;
     private final RewriteScheduler rewrites;
+    private final DataReloader reloads;
     private final SnapshotTransfers transfers;
     private final AtomicLong keysLoaded = new AtomicLong();
     private volatile PersistencePolicy policy;
@@ -127,6 +129,17 @@ public final class Persistence {
                 new RewriteScheduler(
                         executor, clock, directory, snapshotter, keyspace.valuesOnDisk(), maxBytes);
         rewrites.follow(policy.rewriteSchedule());
+        reloads =
+                new DataReloader(
+                        disk,
+                        layout,
+                        keyspace,
+                        executor,
+                        directory,
+                        snapshotter,
+                        saves,
+                        loaders,
+                        host);
         FullSyncInstaller installer =
                 new FullSyncInstaller(
                         disk,
@@ -183,6 +196,10 @@ public final class Persistence {
 
     public SaveScheduler saves() {
         return saves;
+    }
+
+    public DataReloader reloads() {
+        return reloads;
     }
 
     public RewriteScheduler rewrites() {

@@ -71,6 +71,7 @@ final class InfoSections {
                         "Replication",
                         (section, _) -> parts.mode.replicationInfo(parts).forEach(section::field)),
                 usual("CPU", (section, _) -> process.addCpu(section)),
+                usual("Hotkeys", (section, _) -> parts.hotKeys.addInfo(section)),
                 usual("Modules", (_, _) -> {}),
                 onRequest("Commandstats", (section, _) -> commands.addCounts(section)),
                 usual(

@@ -396,6 +396,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         timers.maintain(parts.engine, parts.activeExpiry::get, telemetryServices);
         timers.everyTick(parts.statistics::sample);
         timers.everyTick(parts.buffers::tick);
+        timers.everyTick(parts.hotKeys::stopIfDue);
         timers.everyTick(telemetryServices::followSettings);
         timers.everyTick(parts.tls::reloadIfDue);
         timers.everyTick(localClients.cursors()::closeDropped);

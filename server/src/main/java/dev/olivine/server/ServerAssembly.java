@@ -10,6 +10,7 @@ import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.server.commands.admin.LiveSettings;
 import dev.olivine.server.commands.connection.ClientListLine;
 import dev.olivine.server.commands.connection.PublishCommands;
+import dev.olivine.server.commands.diagnostics.HotKeyTracking;
 import dev.olivine.server.commands.info.ServerStatistics;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
@@ -67,6 +68,7 @@ final class ServerAssembly {
     final CommandTable table;
     final AccessControl accessControl;
     final Telemetry telemetry;
+    final HotKeyTracking hotKeys;
     final FrontendServices frontend;
     final ServerStatistics statistics;
     final Scripting scripting;
@@ -173,6 +175,7 @@ final class ServerAssembly {
         statistics = new ServerStatistics(counters, table, persistence, engine);
         clockThread = Executors.newSingleThreadExecutor(threads.named("coarse-clock"));
         telemetry = new Telemetry(settings, environment.clock(), clockThread, this::addressOf);
+        hotKeys = new HotKeyTracking(telemetry);
         frontend =
                 new FrontendServices(
                         new RequestProcessors(

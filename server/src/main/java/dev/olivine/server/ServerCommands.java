@@ -22,7 +22,10 @@ import dev.olivine.server.commands.debug.DebugCommand;
 import dev.olivine.server.commands.debug.DebugSubcommand;
 import dev.olivine.server.commands.debug.KeyInspection;
 import dev.olivine.server.commands.debug.KeyPopulator;
+import dev.olivine.server.commands.debug.ReloadSubcommands;
+import dev.olivine.server.commands.debug.SampleReplies;
 import dev.olivine.server.commands.debug.ServerControls;
+import dev.olivine.server.commands.diagnostics.HotKeyCommands;
 import dev.olivine.server.commands.diagnostics.LatencyCommands;
 import dev.olivine.server.commands.diagnostics.SlowLogCommands;
 import dev.olivine.server.commands.info.InfoCommand;
@@ -113,6 +116,7 @@ final class ServerCommands {
         table.add(new MemoryReportCommands(engine, parts.buffers, parts.statistics).family());
         table.add(new SlowLogCommands(parts.telemetry).family(table));
         table.add(new LatencyCommands(parts.telemetry.spikes(), settings, table).family());
+        table.add(new HotKeyCommands(parts.hotKeys).family(table));
         table.add(new MonitorCommand(parts.channels, clients).family());
         table.add(new PersistenceCommands(persistence, lifecycle).family());
         table.add(new ReplicaCommands(parts.replication, persistence).family());
@@ -131,6 +135,8 @@ final class ServerCommands {
                                 lifecycle::isStopping)
                         .subcommands());
         all.addAll(new ServerControls(parts.activeExpiry, lifecycle::isStopping).subcommands());
+        all.addAll(new ReloadSubcommands(parts.persistence, parts.engine.role()).subcommands());
+        all.addAll(SampleReplies.subcommands());
         return all;
     }
 }

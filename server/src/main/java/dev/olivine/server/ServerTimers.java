@@ -40,6 +40,9 @@ final class ServerTimers implements AutoCloseable {
                         () -> {
                             if (activeExpiry.getAsBoolean()) {
                                 pruner.prune(ExpiryPruner.BUDGET);
+                            } else {
+                                engine.keyspace()
+                                        .tick(); // The uses of keys are recorded by this clock.
                             }
                         }));
         // Evicts what no writer will: the write that crossed the limit, and the excess over a

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
@@ -64,7 +65,14 @@ class EvictionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl"})
+    @ValueSource(
+            strings = {
+                "volatile-lru",
+                "volatile-lfu",
+                "volatile-lrm",
+                "volatile-random",
+                "volatile-ttl"
+            })
     void aVolatilePolicyTakesOnlyKeysWithATtlAndThenRefusesWrites(String policy)
             throws IOException {
         try (TestServer server = start(policy)) {
@@ -74,6 +82,52 @@ class EvictionTest {
             assertThat(replies.getLast().toString()).startsWith("-OOM");
             assertThat(server.client.call("DBSIZE")).isEqualTo(":" + stored);
             assertThat(stat(server, "evicted_keys")).isEqualTo(20);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"allkeys-lrm", "volatile-lrm"})
+    void underLrmWritesSaveAKeyAndReadsDoNot(String policy) throws IOException {
+        try (TestServer server = start("allkeys-lru")) {
+            each(server, HOT_KEYS, i -> "SET read" + i + " " + VALUE + " EX 100000");
+            each(server, HOT_KEYS, i -> "SET written" + i + " 0 EX 100000");
+            server.client.call("CONFIG SET maxmemory-policy " + policy);
+            for (int round = 0; round < 40; round++) {
+                now.addAndGet(1000);
+                each(server, HOT_KEYS, i -> "GET read" + i);
+                each(server, HOT_KEYS, i -> "INCR written" + i);
+                write(server, round, " EX 100000");
+            }
+            assertThat(each(server, HOT_KEYS, i -> "GET written" + i)).containsOnly("40");
+            assertThat(each(server, HOT_KEYS, i -> "EXISTS read" + i))
+                    .filteredOn(":1"::equals)
+                    .hasSizeLessThan(HOT_KEYS / 10);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "SET k 1, TOUCH k, 7",
+        "SET k 1, SET k 2 NX, 7",
+        "SET k 1, PERSIST k, 7",
+        "SADD k a, SADD k a, 7",
+        "SET k 1, SET k 2, 0",
+        "SET k 1, EXPIRE k 100, 0",
+        "SADD k a, SADD k b, 0",
+        "HSET k a 1, HEXPIRE k 100 FIELDS 1 a, 0",
+        "RPUSH k a b %s, LPOP k, 0",
+        "XADD k 1-1 a b, XGROUP CREATE k group 0, 0"
+    })
+    void underLrmOnlyAChangeEndsAKeysIdleTime(String making, String command, int idleSeconds)
+            throws IOException {
+        try (TestServer server = start("allkeys-lrm")) {
+            server.client.pipeline(
+                    List.of("CLIENT NO-TOUCH ON", making.formatted(VALUE.repeat(100))));
+            now.addAndGet(7000);
+            assertThat(server.client.call(command)).doesNotStartWith("-");
+            assertThat(server.client.call("OBJECT IDLETIME k")).isEqualTo(":" + idleSeconds);
+            server.client.pipeline(List.of("CONFIG SET maxmemory-policy allkeys-lru", "TOUCH k"));
+            assertThat(server.client.call("OBJECT IDLETIME k")).isEqualTo(":0");
         }
     }
 

@@ -32,20 +32,39 @@ class ProtectedModeTest {
     void withoutAPasswordOnlyLoopbackClientsAreServed(String from, String flag, String reply)
             throws IOException {
         try (TestServer server = new TestServer(new MemoryDisk(1), flag);
-                FakeSocket socket = new FakeSocket(InetAddress.ofLiteral(from))) {
+                FakeSocket socket = new FakeSocket(InetAddress.ofLiteral(from), "PING")) {
             server.server.connections().admit(new TcpClientSocket(socket));
             assertThat(socket.transcript.join()).startsWith(reply);
         }
     }
 
-    /** Never connected: it sends one PING, and only says that it comes from an address. */
+    @ParameterizedTest
+    @CsvSource({
+        "192.0.2.1, local, -ERR DEBUG command not allowed",
+        "::1, local, +OK",
+        "192.0.2.1, yes, +OK"
+    })
+    void debugCanBeKeptToLocalClients(String from, String access, String reply) throws IOException {
+        try (TestServer server =
+                        new TestServer(
+                                new MemoryDisk(1),
+                                "--protected-mode=no",
+                                "--enable-debug-command=" + access);
+                FakeSocket socket = new FakeSocket(InetAddress.ofLiteral(from), "DEBUG SLEEP 0")) {
+            server.server.connections().admit(new TcpClientSocket(socket));
+            assertThat(socket.transcript.join()).startsWith(reply);
+        }
+    }
+
+    /** Never connected: it sends one request, and only says that it comes from an address. */
     private static final class FakeSocket extends Socket {
         private final InetAddress from;
-        private final InputStream in = new ByteArrayInputStream("PING\r\n".getBytes(US_ASCII));
+        private final InputStream in;
         private final ByteArrayOutputStream out = new ByteArrayOutputStream();
         final CompletableFuture<String> transcript = new CompletableFuture<>();
 
-        FakeSocket(InetAddress from) {
+        FakeSocket(InetAddress from, String request) {
+            this.in = new ByteArrayInputStream((request + "\r\n").getBytes(US_ASCII));
             this.from = from;
         }
 

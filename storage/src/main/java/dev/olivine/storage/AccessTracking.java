@@ -11,8 +11,16 @@ import java.util.random.RandomGenerator;
  * @param logFactor how much less likely each step of the count is than the one before
  * @param decayMinutes how long the count takes to fall by one, or 0 for never
  */
-public record AccessTracking(boolean tracksFrequency, int logFactor, int decayMinutes) {
-    public static final AccessTracking RECENCY = new AccessTracking(false, 0, 0);
+public record AccessTracking(TrackedAccess tracked, int logFactor, int decayMinutes) {
+    /** What an entry's bits stand for. */
+    public enum TrackedAccess {
+        LAST_USE,
+        /** A read is no use, and neither is a write that changes nothing. */
+        LAST_CHANGE,
+        FREQUENCY
+    }
+
+    public static final AccessTracking RECENCY = new AccessTracking(TrackedAccess.LAST_USE, 0, 0);
 
     private static final int TICK_MILLIS = 125;
     private static final int MINUTE_MILLIS = 60_000;
@@ -35,12 +43,23 @@ public record AccessTracking(boolean tracksFrequency, int logFactor, int decayMi
         return minutes(now) << 8 | count;
     }
 
+    public boolean tracksFrequency() {
+        return tracked == TrackedAccess.FREQUENCY;
+    }
+
+    public boolean tracksChanges() {
+        return tracked == TrackedAccess.LAST_CHANGE;
+    }
+
     public int initial(long now) {
-        return tracksFrequency ? counted(FIRST_COUNT, now) : ticks(now);
+        return tracksFrequency() ? counted(FIRST_COUNT, now) : ticks(now);
     }
 
     public int afterUse(int stamp, long now, RandomGenerator random) {
-        return tracksFrequency ? countedAfterUse(stamp, now, random) : ticks(now);
+        if (tracked == TrackedAccess.LAST_USE) {
+            return ticks(now);
+        }
+        return tracksFrequency() ? countedAfterUse(stamp, now, random) : stamp;
     }
 
     private int countedAfterUse(int stamp, long now, RandomGenerator random) {

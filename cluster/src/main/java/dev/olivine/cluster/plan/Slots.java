@@ -1,10 +1,11 @@
 package dev.olivine.cluster.plan;
 
+import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.storage.Bytes;
 
 /** Redis Cluster's hash slots. */
 public final class Slots {
-    public static final int COUNT = 16_384;
+    public static final int COUNT = RequestRoute.SLOTS;
 
     /** Stands for the slot of a request that names no key. */
     public static final int NONE = -1;

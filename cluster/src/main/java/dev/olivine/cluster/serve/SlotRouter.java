@@ -81,6 +81,17 @@ public final class SlotRouter implements RequestRoute {
     }
 
     @Override
+    public int slot() {
+        return slot;
+    }
+
+    @Override
+    public boolean keepsSlot(int wanted) {
+        ClusterPlan plan = redirects.knownPlan();
+        return plan != null && groups.get(plan.groupOf(wanted)) != null;
+    }
+
+    @Override
     public void direct(Command command, Request request) {
         slot = Slots.NONE;
         Transaction transaction = session.multi().transaction();

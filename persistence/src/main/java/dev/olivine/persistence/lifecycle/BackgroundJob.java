@@ -71,6 +71,13 @@ public final class BackgroundJob {
         return requested.compareAndSet(false, true);
     }
 
+    /** Gives up the claim on a run that will not begin. */
+    void withdraw() {
+        if (!state.running()) {
+            requested.set(false);
+        }
+    }
+
     /** Claims the next run for the schedule, which backs off after failures. */
     boolean requestOnSchedule() {
         return clock.millis() >= retryAtMillis && request();

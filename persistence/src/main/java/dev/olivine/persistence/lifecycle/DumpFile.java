@@ -65,6 +65,7 @@ final class DumpFile {
                 snapshot,
                 layout.dump(),
                 temporary -> {
+                    snapshotter.commitSave();
                     DumpStamp old = ownStamp();
                     if (old == null && disk.exists(layout.dump())) {
                         setAside.supersede(layout.dump());

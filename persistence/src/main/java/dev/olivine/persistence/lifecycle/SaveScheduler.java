@@ -1,10 +1,16 @@
 package dev.olivine.persistence.lifecycle;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.aof.LogQueue;
+import dev.olivine.persistence.lifecycle.BackgroundSave.SaveStage;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -28,6 +34,10 @@ public final class SaveScheduler {
     private volatile long savedAtMillis;
     private volatile long savedChanges;
     private volatile boolean flushed;
+
+    /** The latest save that nobody waits for. The monitor keeps it in step with the job's claim. */
+    @GuardedBy("this")
+    private @Nullable BackgroundSave background;
 
     /** Whether a log was loaded, which may hold writes of an earlier run that the dump lacks. */
     private volatile boolean behindLoadedLog;
@@ -63,20 +73,67 @@ public final class SaveScheduler {
     }
 
     /**
-     * Starts a save. Returns false if one is in progress already.
+     * Starts a save, unless one that has yet to take its snapshot will do for it. Returns false if
+     * a save is in progress already.
      *
      * @param awaitSnapshot whether to return only once the snapshot has been taken
      */
     public boolean start(boolean awaitSnapshot) {
-        boolean claimed = job.request();
-        if (claimed) {
+        BackgroundSave save;
+        synchronized (this) {
+            if (!awaitSnapshot && background != null && background.stage() == SaveStage.SCHEDULED) {
+                return true;
+            }
+            save = claimInBackground(job::request);
+        }
+        if (save != null) {
             CompletableFuture<Boolean> taken = new CompletableFuture<>();
-            CompletableFuture<?> done = executor.start(() -> run(() -> taken.complete(true)));
+            CompletableFuture<?> done =
+                    executor.start(() -> runInBackground(save, () -> taken.complete(true)));
             if (awaitSnapshot) {
                 CompletableFuture.anyOf(taken, done.exceptionally(_ -> null)).join();
             }
         }
-        return claimed;
+        return save != null;
+    }
+
+    /**
+     * Cancels the save that {@link #start} or the schedule has asked for, and returns the stage
+     * that it was at. One that is being written ends soon after, and deletes its temporary file.
+     */
+    public synchronized SaveStage cancel() {
+        SaveStage stage = background == null ? SaveStage.OVER : background.cancel();
+        if (stage == SaveStage.SCHEDULED) {
+            job.withdraw();
+        }
+        return stage;
+    }
+
+    private synchronized @Nullable BackgroundSave claimInBackground(BooleanSupplier claim) {
+        // A run that was ahead in the queue may have given up the claim of one that still waits.
+        if ((background != null && background.stage() == SaveStage.SCHEDULED)
+                || !claim.getAsBoolean()) {
+            return null;
+        }
+        background = new BackgroundSave();
+        return background;
+    }
+
+    private void runInBackground(BackgroundSave save, Runnable whileLocked) throws IOException {
+        try {
+            if (!save.isCancelled()) {
+                snapshotter.onBehalfOf(
+                        save,
+                        () ->
+                                run(
+                                        () -> {
+                                            save.noteSnapshot();
+                                            whileLocked.run();
+                                        }));
+            }
+        } finally {
+            save.end();
+        }
     }
 
     /** Returns when the last save succeeded, or else when the directory was opened. */
@@ -126,8 +183,9 @@ public final class SaveScheduler {
                                         .wantsSave(
                                                 (clock.millis() - savedAtMillis) / 1000,
                                                 unsavedChanges()));
-        if (due && job.requestOnSchedule()) {
-            run(() -> {});
+        BackgroundSave save = due ? claimInBackground(job::requestOnSchedule) : null;
+        if (save != null) {
+            runInBackground(save, () -> {});
         }
     }
 

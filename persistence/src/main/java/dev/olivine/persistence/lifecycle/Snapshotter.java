@@ -51,6 +51,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private volatile long retainedByLastDump;
     private volatile long retainedByLastBase;
     private long logPosition;
+    private @Nullable BackgroundSave backgroundSave;
     private long changesAtSnapshot;
     private long flushesAtSnapshot;
     private long snapshotMillis;
@@ -76,6 +77,17 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
             step.run();
         } finally {
             locked.unlock();
+        }
+    }
+
+    /** As {@link #exclusively}, for a step that itself takes snapshots or refills the keyspace. */
+    void withoutUnits(IoStep step) throws IOException {
+        LockedKeyspace outer = LockedKeyspace.ignoringExpiry(keyspace, values);
+        outer.lock(Keyspace.ALL_SHARDS);
+        try {
+            step.run();
+        } finally {
+            outer.unlock();
         }
     }
 
@@ -285,6 +297,23 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         this.cancelled = cancelled;
     }
 
+    /** Runs a step whose writing of a snapshot fails once a save is cancelled. */
+    void onBehalfOf(BackgroundSave save, IoStep step) throws IOException {
+        backgroundSave = save;
+        try {
+            step.run();
+        } finally {
+            backgroundSave = null;
+        }
+    }
+
+    /** Throws if the save that is running has been cancelled. From now on it cannot be. */
+    void commitSave() throws InterruptedIOException {
+        if (backgroundSave != null) {
+            backgroundSave.commit();
+        }
+    }
+
     private <T> T locked(Supplier<T> work) {
         locked.lock(Keyspace.ALL_SHARDS);
         try {
@@ -315,7 +344,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     }
 
     private void checkNotCancelled() throws IOException {
-        if (cancelled) {
+        if (cancelled || (backgroundSave != null && backgroundSave.isCancelled())) {
             throw new InterruptedIOException("cancelled");
         } else if (queue.isBroken()) {
             // Clients are waiting for the rewind, which needs this thread.

@@ -163,7 +163,8 @@ public final class SettingCatalog {
                     EvictionPolicy.NOEVICTION,
                     CHANGEABLE,
                     "Which keys are evicted at the limit: the least recently or frequently used,"
-                        + " any, or the nearest to expiry. `volatile` takes only keys with a TTL.");
+                        + " the least recently modified, any, or the nearest to expiry. `volatile`"
+                        + " takes only keys with a TTL.");
     public static final Setting<Integer> MAXMEMORY_SAMPLES =
             declare(
                     "maxmemory-samples",

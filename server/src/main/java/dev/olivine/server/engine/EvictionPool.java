@@ -163,7 +163,8 @@ final class EvictionPool {
 
     private long score(int index) {
         return switch (policy) {
-            case VOLATILE_LRU, ALLKEYS_LRU -> -sample.usedAtMillis(index);
+            case VOLATILE_LRU, ALLKEYS_LRU, VOLATILE_LRM, ALLKEYS_LRM ->
+                    -sample.usedAtMillis(index);
             case VOLATILE_LFU, ALLKEYS_LFU -> -sample.frequency(index);
             case VOLATILE_TTL -> -sample.deadline(index);
             // The key that was drawn last scores highest.

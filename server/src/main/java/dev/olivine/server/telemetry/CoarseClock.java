@@ -56,6 +56,9 @@ public final class CoarseClock {
     @GuardedBy("this")
     private boolean ticking;
 
+    @GuardedBy("this")
+    private boolean timesEveryCall;
+
     CoarseClock(Executor thread, Supplier<TelemetryThresholds> thresholds) {
         this.thread = thread;
         this.thresholds = thresholds;
@@ -75,7 +78,7 @@ public final class CoarseClock {
     }
 
     synchronized void markHot(CommandStats stats) {
-        if (closed || stats.isHot() || thresholds.get().timesEveryCall()) {
+        if (closed || timesEveryCall || stats.isHot() || thresholds.get().timesEveryCall()) {
             return;
         }
         hot.add(stats);
@@ -84,6 +87,12 @@ public final class CoarseClock {
             ticking = true;
             thread.execute(this::tickForOneWindow);
         }
+    }
+
+    /** Sets whether every call is timed whatever the settings say, so that no command is hot. */
+    synchronized void timeEveryCall(boolean on) {
+        timesEveryCall = on;
+        clearHotCommands();
     }
 
     synchronized void clearHotCommands() {

@@ -7,6 +7,8 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.SettingsListener;
 import dev.olivine.server.session.ClientSession;
 
+import org.jspecify.annotations.Nullable;
+
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -25,6 +27,7 @@ public final class Telemetry implements SettingsListener {
     private final CommandLog largeReplies;
     private final LatencySpikes spikes;
     private volatile TelemetryThresholds thresholds;
+    private volatile @Nullable HotKeyCollection hotKeys;
 
     /**
      * Creates the telemetry of one server.
@@ -74,6 +77,20 @@ public final class Telemetry implements SettingsListener {
 
     public LatencySpikes spikes() {
         return spikes;
+    }
+
+    /** Returns the collection that calls with keys are to be counted in, if any. */
+    public @Nullable HotKeyCollection hotKeys() {
+        return hotKeys;
+    }
+
+    /**
+     * Has calls counted in a collection, or in none. Only a call that was timed looks for one, so
+     * meanwhile every call is timed, and otherwise the usual call does nothing for it.
+     */
+    public void collectHotKeys(@Nullable HotKeyCollection collection) {
+        hotKeys = collection;
+        coarseClock.timeEveryCall(collection != null);
     }
 
     /** Returns the size below which no request or reply is logged. */

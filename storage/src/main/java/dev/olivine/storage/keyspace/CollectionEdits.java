@@ -139,6 +139,7 @@ final class CollectionEdits implements CollectionStore {
         } else {
             locked.edits++;
             locked.shard(key).changes++;
+            locked.noteEdit(locked.shard(key), table, key);
             locked.observers.metadataChanged(db.index(), table.show(address, locked.values));
         }
     }

@@ -262,6 +262,7 @@ public final class Database {
         table.setDeadline(key, deadline);
         locked.memory.recount(table);
         keys.changed(shard, key);
+        locked.noteEdit(shard, table, key);
         locked.edits++;
         locked.observers.deadlineChanged(index, key, deadline);
         return true;

@@ -94,7 +94,7 @@ final class KeyGateway {
         Shard shard = locked.shard(key);
         changed(shard, key);
         locked.edits++;
-        locked.noteUse(shard, table.entry(address), created);
+        locked.noteWrite(shard, table.entry(address), created);
         table.noteFields(key, address);
         if (!locked.observers.isEmpty()) {
             locked.observers.written(index, table.show(address, locked.values), created);
@@ -107,6 +107,7 @@ final class KeyGateway {
         Shard shard = locked.shard(key);
         changed(shard, key);
         locked.edits++;
+        locked.noteEdit(shard, table, key);
         if (!locked.observers.isEmpty()) {
             locked.observers.written(index, db.stored(key), false);
         }

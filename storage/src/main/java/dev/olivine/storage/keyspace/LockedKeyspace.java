@@ -317,14 +317,27 @@ public final class LockedKeyspace {
         ignoresUses = !counted;
     }
 
-    void noteUse(Shard shard, PackedEntry packed, boolean created) {
-        if (ignoresUses && !created) {
+    /** Notes that a key was stored or overwritten. */
+    void noteWrite(Shard shard, PackedEntry packed, boolean created) {
+        noteUse(shard, packed, created || keyspace.accessTracking.tracksChanges());
+    }
+
+    /** Notes a change to a key whose lookup has counted as its use, unless only changes do. */
+    void noteEdit(Shard shard, KeyTable table, Key key) {
+        if (keyspace.accessTracking.tracksChanges()) {
+            noteUse(shard, table.entry(table.find(key)), true);
+        }
+    }
+
+    /** Notes a use of a key. With {@code startsOver}, it is as if the key were new. */
+    void noteUse(Shard shard, PackedEntry packed, boolean startsOver) {
+        if (ignoresUses && !startsOver) {
             return;
         }
         long time = keyspace.graceMillis == 0 ? now() : keyspace.approximateNow.get();
         int old = packed.use();
         int use =
-                created
+                startsOver
                         ? keyspace.accessTracking.initial(time)
                         : keyspace.accessTracking.afterUse(old, time, shard.random);
         if (use != old) {

@@ -53,7 +53,7 @@ class StreamModelTest {
                         usual.sortedSet(),
                         usual.list(),
                         new CompactLimits.Limit(entriesPerPage, 4096)),
-                new AccessTracking(false, 10, 1));
+                new AccessTracking(AccessTracking.TrackedAccess.LAST_USE, 10, 1));
         long whenEmpty = store.locked.memory().usedBytes();
         List<Key> keys = List.of(store.key("0"), store.key("1"));
         Model[] models = {new Model(), new Model()};

@@ -215,7 +215,7 @@ public final class LiveSettings {
                                 SettingCatalog.ENCODING.streamNodeMaxEntries,
                                 SettingCatalog.ENCODING.streamNodeMaxBytes)),
                 new AccessTracking(
-                        settings.get(SettingCatalog.MAXMEMORY_POLICY).tracksFrequency(),
+                        settings.get(SettingCatalog.MAXMEMORY_POLICY).trackedAccess(),
                         settings.get(SettingCatalog.LFU_LOG_FACTOR),
                         settings.get(SettingCatalog.LFU_DECAY_TIME)));
     }

@@ -36,15 +36,13 @@ public final class PersistenceCommands {
                         .summary("Writes a snapshot, and replies when it is on disk.")
                         .differs("Only the caller waits.")
                         .runsWithServer(this::save),
-                control("bgsave [SCHEDULE]")
+                control("bgsave [SCHEDULE | CANCEL]")
                         .minArity(1)
                         .admin()
                         .flags(NO_ASYNC_LOADING)
-                        .summary("Starts writing a snapshot.")
-                        .differs(
-                                "During a rewrite it is always scheduled, never refused. There is"
-                                        + " no CANCEL.")
-                        .runsWithServer(this::startSave),
+                        .summary("Starts writing a snapshot, or cancels that.")
+                        .differs("During a rewrite it is always scheduled, never refused.")
+                        .runsWithServer(this::backgroundSave),
                 control("lastsave")
                         .evenWhileLoading()
                         .fast()
@@ -87,6 +85,27 @@ public final class PersistenceCommands {
             throw CommandException.error("Cannot save: " + DataException.describe(e));
         }
         call.reply().ok();
+    }
+
+    private void backgroundSave(ServerCall call) {
+        if (call.remaining() == 1 && call.accept("CANCEL")) {
+            cancelSave(call);
+        } else {
+            startSave(call);
+        }
+    }
+
+    private void cancelSave(ServerCall call) {
+        call.reply()
+                .status(
+                        switch (persistence.saves().cancel()) {
+                            case SCHEDULED -> "Scheduled background saving cancelled";
+                            case WRITING -> "Background saving cancelled";
+                            case CANCELLED, OVER ->
+                                    throw CommandException.error(
+                                            "Background saving is currently not in progress or"
+                                                    + " scheduled");
+                        });
     }
 
     private void startSave(ServerCall call) {

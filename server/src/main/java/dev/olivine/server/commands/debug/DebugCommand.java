@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 import java.net.InetSocketAddress;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 
 /**
  * DEBUG: decides who may use it, and finds the subcommand.
@@ -30,6 +32,26 @@ public final class DebugCommand {
                     + " you can run it from a local connection, otherwise you need to set this"
                     + " option in the configuration file, and then restart the server.";
     private static final int QUOTED_BYTES = 128;
+
+    // These subcommands of the peers are refused with their reason.
+    private static final Set<String> HARMFUL =
+            Set.of("ASSERT", "CRASH-AND-RECOVER", "LEAK", "OOM", "PANIC", "RESTART", "SEGFAULT");
+    private static final Set<String> OF_PEER_INTERNALS =
+            Set.of(
+                    "CLIENT-EVICTION",
+                    "DICT-RESIZING",
+                    "HTSTATS",
+                    "HTSTATS-KEY",
+                    "LISTPACK",
+                    "MALLCTL",
+                    "MALLCTL-STR",
+                    "PAUSE-AFTER-FORK",
+                    "PAUSE-CRON",
+                    "QUICKLIST",
+                    "QUICKLIST-PACKED-THRESHOLD",
+                    "REPLYBUFFER",
+                    "SDSLEN",
+                    "STRUCTSIZE");
 
     private final Settings settings;
     private final ClientRegistry clients;
@@ -71,9 +93,7 @@ public final class DebugCommand {
         } else if (request.count() == 2 && request.is(1, "HELP")) {
             help(call);
         } else if (subcommand == null) {
-            throw CommandException.error(
-                    "unknown subcommand or wrong number of arguments for '%s'. Try DEBUG HELP."
-                            .formatted(request.text(1, QUOTED_BYTES)));
+            throw unknown(request.text(1, QUOTED_BYTES));
         } else if (subcommand.shards() == ShardUse.UNLOCKED && call.inTransaction()) {
             throw CommandException.error(
                     "DEBUG " + subcommand.name() + " is not allowed inside a transaction");
@@ -81,6 +101,22 @@ public final class DebugCommand {
             call.seek(2);
             subcommand.body().accept(call);
         }
+    }
+
+    private static CommandException unknown(String word) {
+        String name = word.toUpperCase(Locale.ROOT);
+        if (HARMFUL.contains(name)) {
+            return CommandException.error(
+                    "DEBUG " + name + " is not supported: it would end or harm the process");
+        } else if (OF_PEER_INTERNALS.contains(name)) {
+            return CommandException.error(
+                    "DEBUG "
+                            + name
+                            + " is not supported: Olivine lacks the internals that it is about");
+        }
+        return CommandException.error(
+                "unknown subcommand or wrong number of arguments for '%s'. Try DEBUG HELP."
+                        .formatted(word));
     }
 
     private @Nullable DebugSubcommand find(Request request) {

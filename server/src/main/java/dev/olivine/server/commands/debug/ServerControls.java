@@ -5,21 +5,26 @@ import dev.olivine.server.commands.debug.DebugSubcommand.ShardUse;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Glob;
 import dev.olivine.storage.keyspace.BusyScriptGate;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** The subcommands of DEBUG that hold the server up, or write to its log. */
+/** The subcommands of DEBUG that hold the server up, exercise it, or write to its log. */
 public final class ServerControls {
     private static final Logger LOG = LoggerFactory.getLogger(ServerControls.class);
     private static final int MAX_SLEEP_SECONDS = 3600;
+    private static final int RANDOM_MATCHES = 100_000;
+    private static final int MAX_RANDOM_BYTES = 32;
+    private static final String PATTERN_ALPHABET = "*?[]^-\\ab";
 
     /** How often a sleep looks whether the server is stopping. */
     private static final long STOP_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -55,7 +60,14 @@ public final class ServerControls {
                         1,
                         ShardUse.NONE,
                         "Writes a warning to the server's log.",
-                        ServerControls::log));
+                        ServerControls::log),
+                new DebugSubcommand(
+                        "STRINGMATCH-TEST",
+                        0,
+                        0,
+                        ShardUse.NONE,
+                        "Matches random patterns against random text.",
+                        ServerControls::matchRandomly));
     }
 
     private void sleep(ServerCall call) {
@@ -89,6 +101,22 @@ public final class ServerControls {
     private void setActiveExpiry(ServerCall call) {
         activeExpiry.set(call.nextLong() != 0);
         call.reply().ok();
+    }
+
+    private static void matchRandomly(ServerCall call) {
+        for (int i = 0; i < RANDOM_MATCHES; i++) {
+            var _ = Glob.matches(randomPattern(), randomPattern());
+        }
+        call.reply().status("Apparently the server did not crash: test passed");
+    }
+
+    private static Bytes randomPattern() {
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        byte[] pattern = new byte[random.nextInt(MAX_RANDOM_BYTES)];
+        for (int i = 0; i < pattern.length; i++) {
+            pattern[i] = (byte) PATTERN_ALPHABET.charAt(random.nextInt(PATTERN_ALPHABET.length()));
+        }
+        return Bytes.of(pattern);
     }
 
     private static void log(ServerCall call) {

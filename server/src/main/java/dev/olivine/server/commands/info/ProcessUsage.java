@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * Reads this process's memory and CPU use from /proc. Where that is missing, INFO omits the fields.
  */
 public final class ProcessUsage {
-    private static final double TICKS_PER_SECOND = 100;
+    private static final long MILLIS_PER_TICK = 10;
     private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s+(\\d+) kB");
     private static final Pattern ANONYMOUS = Pattern.compile("RssAnon:\\s+(\\d+) kB");
     private static final Pattern SYSTEM_MEMORY = Pattern.compile("MemTotal:\\s+(\\d+) kB");
@@ -43,22 +43,36 @@ public final class ProcessUsage {
      * size that is unknown is -1.
      *
      * @param anonymousBytes the part of {@code residentBytes} that is not mapped files
-     * @param cpuSeconds the values of {@link #CPU_FIELDS}, or none
+     * @param cpuMillis the values of {@link #CPU_FIELDS}, or none
      */
     record UsageReading(
             long nanos,
             long residentBytes,
             long anonymousBytes,
             long systemBytes,
-            List<String> cpuSeconds) {}
+            List<Long> cpuMillis) {}
 
     private volatile @Nullable UsageReading latest;
 
     public void addCpu(InfoSection section) {
-        List<String> seconds = reading().cpuSeconds();
-        for (int i = 0; i < seconds.size(); i++) {
-            section.field(CPU_FIELDS.get(i), seconds.get(i));
+        List<Long> millis = reading().cpuMillis();
+        for (int i = 0; i < millis.size(); i++) {
+            section.field(CPU_FIELDS.get(i), InfoSection.fixed(millis.get(i) / 1000.0, 6));
         }
+    }
+
+    /**
+     * Returns the CPU time that the process has spent outside the kernel, or 0 if it is unknown.
+     */
+    public long userMillis() {
+        List<Long> millis = reading().cpuMillis();
+        return millis.isEmpty() ? 0 : millis.get(0);
+    }
+
+    /** Returns the CPU time that the process has spent in the kernel, or 0 if it is unknown. */
+    public long systemMillis() {
+        List<Long> millis = reading().cpuMillis();
+        return millis.isEmpty() ? 0 : millis.get(1);
     }
 
     UsageReading reading() {
@@ -72,22 +86,19 @@ public final class ProcessUsage {
                             bytesIn(status, RESIDENT),
                             bytesIn(status, ANONYMOUS),
                             bytesIn(read("/proc/meminfo"), SYSTEM_MEMORY),
-                            cpuSeconds());
+                            cpuMillis());
             latest = reading;
         }
         return reading;
     }
 
-    private static List<String> cpuSeconds() {
+    private static List<Long> cpuMillis() {
         Matcher times = TIMES.matcher(read("/proc/self/stat"));
         if (!times.lookingAt()) {
             return List.of();
         }
         return IntStream.rangeClosed(1, CPU_FIELDS.size())
-                .mapToObj(
-                        group ->
-                                InfoSection.fixed(
-                                        Long.parseLong(times.group(group)) / TICKS_PER_SECOND, 6))
+                .mapToObj(group -> Long.parseLong(times.group(group)) * MILLIS_PER_TICK)
                 .toList();
     }
 

@@ -19,6 +19,9 @@ import java.util.List;
  * methods are those of a single server.
  */
 public interface RequestRoute {
+    /** How many hash slots a cluster has. */
+    int SLOTS = 16_384;
+
     /** Makes a client's route. */
     interface RouteFactory {
         RequestRoute routeFor(ClientSession session, UnitOfWork work);
@@ -26,6 +29,16 @@ public interface RequestRoute {
 
     default boolean isClustered() {
         return false;
+    }
+
+    /** Returns the slot of the latest request's keys, or a negative number if it has none. */
+    default int slot() {
+        return -1;
+    }
+
+    /** Returns whether this server has the keys of a slot. */
+    default boolean keepsSlot(int slot) {
+        return true;
     }
 
     /** Finds a request's group, or throws where the client should go. No shard may be locked. */

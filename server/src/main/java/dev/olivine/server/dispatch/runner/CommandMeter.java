@@ -3,17 +3,22 @@ package dev.olivine.server.dispatch.runner;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.telemetry.CoarseClock;
 import dev.olivine.server.telemetry.CommandLog;
+import dev.olivine.server.telemetry.HotKeyCollection;
 import dev.olivine.server.telemetry.LatencyEvent;
 import dev.olivine.server.telemetry.Telemetry;
 import dev.olivine.server.telemetry.UntimedCalls;
+import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
@@ -158,6 +163,27 @@ final class CommandMeter {
         offer(telemetry.slow(), TimeUnit.NANOSECONDS.toMicros(nanos), command, request);
         offer(telemetry.largeRequests(), request.size(), command, request);
         offer(telemetry.largeReplies(), replyBytes, command, request);
+        HotKeyCollection hotKeys = telemetry.hotKeys();
+        // A script's commands are part of its own cost, which goes to the keys that it declared.
+        if (hotKeys != null && command.hasKeys() && !call.inScript()) {
+            countKeys(hotKeys, command, request, nanos, (long) request.size() + replyBytes);
+        }
+    }
+
+    private void countKeys(
+            HotKeyCollection hotKeys, Command command, Request request, long nanos, long bytes) {
+        if (hotKeys.count(call.route().slot(), nanos, bytes)) {
+            List<Bytes> keys = new ArrayList<>();
+            for (KeySpec spec : command.lockedKeys()) {
+                int end = spec.end(request);
+                for (int index = spec.first(request); index < end; index += spec.step()) {
+                    keys.add(
+                            new Bytes(
+                                    request.data(), request.offset(index), request.length(index)));
+                }
+            }
+            hotKeys.share(keys, nanos, bytes);
+        }
     }
 
     private void offer(CommandLog log, long value, Command command, Request request) {
