@@ -58,7 +58,7 @@ public final class IntrospectionCommands {
                         .summary("Describes what commands do, and their arguments.")
                         .differs(
                                 "Has no `history`. `since` is a version of Redis, or else of Valkey"
-                                    + " or Olivine.")
+                                        + " or Olivine.")
                         .runs(this::docs),
                 declare("command|list [FILTERBY <MODULE name | ACLCAT category | PATTERN pattern>]")
                         .minArity(2)

@@ -88,6 +88,10 @@ public final class SettingsFileRewrite {
 
     private void editUntilEqual() throws SettingsException {
         for (Line line : differences()) {
+            // An earlier edit may have settled it: appendonly decides what an unset save means.
+            if (!differences().contains(line)) {
+                continue;
+            }
             Setting<?> setting = SettingCatalog.find(line.name());
             List<String> aliases = setting == null ? List.of() : setting.aliases();
             // Drop the line, because Redis and Valkey cannot read "replicaof" with an empty value.

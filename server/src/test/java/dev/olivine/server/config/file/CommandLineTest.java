@@ -106,12 +106,29 @@ class CommandLineTest {
                     --rename-command FLUSHALL | takes a command and its new name
                     --supervised upstart | one of the following: no, systemd, auto
                     --daemonize yes --include /dev/null | could not read /dev/null again
+                    --shutdown-on-sigterm save nosave | can't be used simultaneously
+                    --maxmemory-clients 101% | less or equal to 100
+                    --oom-score-adj-values 0 200 | wrong number of arguments
+                    --oom-score-adj-values 0 200 2001 | between -2000 and 2000
                     --user | 'user' needs a name
                     """)
     void mistakeStopsTheStartAndSaysWhy(String args, String message) {
         assertThatThrownBy(() -> parse(args.split(" ", -1)))
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void aDashAfterAFlagsNameIsItsValue() throws Exception {
+        assertThat(parse("--requirepass", "-").get(SettingCatalog.REQUIREPASS)).isEqualTo("-");
+    }
+
+    @Test
+    void redissAddressesYieldToAGivenBind() throws Exception {
+        assertThat(
+                        CommandLine.parseAsRedis(List.of("--bind", "127.0.0.1"))
+                                .show(SettingCatalog.BIND))
+                .isEqualTo("127.0.0.1");
     }
 
     @Test

@@ -197,6 +197,12 @@ class SettingsFileRewriteTest {
     }
 
     @Test
+    void switchingTheLogWritesNoSaveThatNobodyGave() throws Exception {
+        assertThat(rewrite("appendonly no\n", "appendonly=yes")).isEqualTo("appendonly yes\n");
+        assertThat(rewrite("appendonly yes\n", "appendonly=no")).isEqualTo("appendonly no\n");
+    }
+
+    @Test
     void anEmptySaveIsWrittenOnce() throws Exception {
         assertThat(rewrite("timeout 1\n", "appendonly=no", "save=")).containsOnlyOnce("save");
     }
