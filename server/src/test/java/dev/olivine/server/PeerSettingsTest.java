@@ -45,7 +45,7 @@ class PeerSettingsTest {
     @EnabledOnOs(OS.LINUX) // Other systems have only one loopback address.
     void connectionsComeFromTheSourceAddress() throws IOException {
         try (TestServer server = new TestServer(new MemoryDisk(1), "--bind-source-addr 127.0.0.2");
-                ServerSocket other = new ServerSocket(0, 2, InetAddress.getByName("127.0.0.1"))) {
+                ServerSocket other = new ServerSocket(0, 2, InetAddress.getLoopbackAddress())) {
             int port = other.getLocalPort();
             server.client.call("SET k v");
             for (String command :

@@ -19,7 +19,7 @@ class RenamedCommandsTest {
 
     @Test
     void aCommandAnswersOnlyToItsNewName() throws IOException {
-        try (TestServer server = start("GET Fetch", "CONFIG c-0f9", "KEYS ''")) {
+        try (TestServer server = start("GET Fetch", "CONFIG c-0f9", "KEYS ''", "TRIMSLOTS ''")) {
             InlineClient client = server.client;
             client.call("SET k v");
             assertThat(client.pipeline(List.of("fETCH k", "C-0F9 GET timeout")))

@@ -21,14 +21,14 @@ final class OomScore {
     private static final Logger LOG = LoggerFactory.getLogger(OomScore.class);
     private static final int MAX_SCORE = 1000;
 
-    private record Target(boolean isRelative, int score) {}
+    private record WantedScore(boolean isRelative, int score) {}
 
     /** The score that the process had before this class changed it. */
-    private static final Target ORIGINAL = new Target(true, 0);
+    private static final WantedScore ORIGINAL = new WantedScore(true, 0);
 
     private final Settings settings;
     private final Path file;
-    private Target lastTried = ORIGINAL;
+    private WantedScore lastTried = ORIGINAL;
     private @Nullable Integer originalScore;
 
     OomScore(Settings settings, Path file) {
@@ -38,7 +38,8 @@ final class OomScore {
 
     /** Writes the score if another is wanted than at the last call. A failure is logged once. */
     void update() {
-        Target wanted = wanted();
+        WantedScore wanted = wanted();
+        // A record's first equals would slow the start.
         if (wanted.isRelative == lastTried.isRelative && wanted.score == lastTried.score) {
             return;
         }
@@ -54,14 +55,14 @@ final class OomScore {
         }
     }
 
-    private Target wanted() {
+    private WantedScore wanted() {
         OomAdjustment adjustment = settings.get(SettingCatalog.DAEMON.oomAdjustment);
         if (adjustment == OomAdjustment.NO) {
             return ORIGINAL;
         }
         OomScores scores = settings.get(SettingCatalog.DAEMON.oomScores);
         boolean isReplica = settings.get(SettingCatalog.REPLICA.primary).isPresent();
-        return new Target(
+        return new WantedScore(
                 adjustment != OomAdjustment.ABSOLUTE,
                 isReplica ? scores.replica() : scores.primary());
     }

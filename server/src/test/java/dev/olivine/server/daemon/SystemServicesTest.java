@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -110,20 +111,20 @@ class SystemServicesTest {
 
     @Test
     void aStalledSyslogHoldsUpNobodyAndGetsTheFirstLinesLater() throws Exception {
+        CountDownLatch sent = new CountDownLatch(Syslog.MAX_WAITING_LINES + 1);
         CompletableFuture<Void> resumed = new CompletableFuture<>();
         try (Syslog syslog =
                 new Syslog(
                         (message, severity) -> {
                             resumed.join();
                             calls.add(severity + " " + message);
+                            sent.countDown();
                         })) {
             for (int i = 0; i < 2 * Syslog.MAX_WAITING_LINES; i++) {
                 syslog.send(i == 0 ? Level.WARN : Level.INFO, "line " + i);
             }
             resumed.complete(null);
-            while (calls.size() <= Syslog.MAX_WAITING_LINES) {
-                Thread.yield();
-            }
+            sent.await();
         }
         assertThat(calls).hasSize(Syslog.MAX_WAITING_LINES + 1).startsWith("4 line 0", "5 line 1");
     }

@@ -32,7 +32,9 @@ public final class CommandRenamer {
         }
         for (CommandRename rename : renames) {
             CommandTable.Node node = table.calledAs(rename.from());
-            if (node == null || node.command().isSubcommand()) {
+            if (node == null && isOnlyOfPeers(rename.from(), table)) {
+                continue;
+            } else if (node == null || node.command().isSubcommand()) {
                 throw new SettingsException(
                         rename.place(),
                         "rename-command names no command, or one that an earlier line has renamed");
@@ -54,6 +56,13 @@ public final class CommandRenamer {
                 table.rename(node, "");
             }
         }
+    }
+
+    /** A peer's file may hide a command that Olivine lacks, and then there is nothing to hide. */
+    private static boolean isOnlyOfPeers(String name, CommandTable table) {
+        return name.matches("[a-z-]+")
+                && table.named(name) == null
+                && new CommandRuleNames(table).knows(name);
     }
 
     private static boolean isRenamed(Command command, CommandTable table) {
