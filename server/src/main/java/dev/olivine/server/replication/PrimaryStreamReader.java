@@ -9,10 +9,10 @@ import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestLimits;
 import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.runner.ApplyException;
 import dev.olivine.server.dispatch.runner.EffectApplier;
 import dev.olivine.server.engine.MemoryReclaimer;
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.UserData;
 
 import java.io.IOException;
@@ -126,13 +126,7 @@ final class PrimaryStreamReader {
     private ReplicationHaltedException halt(Request request, String cause) {
         String key =
                 request.count() > 1
-                        ? " (argument "
-                                + UserData.quote(
-                                        new Bytes(
-                                                request.data(),
-                                                request.offset(1),
-                                                request.length(1)))
-                                + ")"
+                        ? " (argument " + UserData.quote(Arguments.word(request, 1)) + ")"
                         : "";
         return new ReplicationHaltedException(
                 "its command %s%s after offset %d cannot be applied: %s"

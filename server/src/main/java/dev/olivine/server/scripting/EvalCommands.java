@@ -15,6 +15,7 @@ import static dev.olivine.server.scripting.Script.ScriptKind.SCRIPT;
 import static dev.olivine.server.scripting.ScriptFlag.NO_WRITES;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
@@ -78,7 +79,7 @@ final class EvalCommands {
 
     /** Returns the word that names the script: its source, its SHA-1 or a function's name. */
     private static Bytes scriptWord(Request request) {
-        return new Bytes(request.data(), request.offset(1), request.length(1));
+        return Arguments.word(request, 1);
     }
 
     /**

@@ -126,6 +126,10 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
 
     /** Puts the bytes into their stored form. Subclasses first write what their fields hold. */
     void seal() {
+        putHeader(array, start, count, flags);
+    }
+
+    static void putHeader(byte[] array, int start, int count, int flags) {
         LittleEndian.putTwoBytes(array, start, count);
         array[start + FLAGS_AT] = (byte) flags;
     }

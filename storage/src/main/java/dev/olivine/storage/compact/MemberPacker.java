@@ -86,20 +86,10 @@ public final class MemberPacker {
      * empty one has no bytes.
      */
     public Bytes finish() {
-        int sizes = CompactValue.HEADER_BYTES + count;
-        int upperSizes = (flags & MemberRecords.HAS_LONG_RECORDS) == 0 ? 0 : count;
-        int first = count == 0 ? 0 : sizes + count + upperSizes;
+        int first = count == 0 ? 0 : MemberRecords.firstRecordAt(count, flags);
         makeRoom(first + end);
         System.arraycopy(records, 0, records, first, end);
-        LittleEndian.putTwoBytes(records, 0, count);
-        records[CompactValue.FLAGS_AT] = (byte) flags;
-        for (int i = 0, start = 0; i < count; start = nameEnds[i++]) {
-            records[CompactValue.HEADER_BYTES + i] = fingerprints[i];
-            records[sizes + i] = (byte) (nameEnds[i] - start);
-            if (upperSizes > 0) {
-                records[sizes + count + i] = (byte) ((nameEnds[i] - start) >> Byte.SIZE);
-            }
-        }
+        MemberRecords.putHeaderAndRows(records, count, flags, fingerprints, nameEnds);
         return new Bytes(records, 0, first + end);
     }
 
@@ -119,7 +109,7 @@ public final class MemberPacker {
     private int append(Element name, int valueSize, Element value) {
         boolean isLong = name.isLongerThan(maxStringBytes) || value.isLongerThan(maxStringBytes);
         int newFlags = isLong ? flags | MemberRecords.HAS_LONG_STRINGS : flags;
-        int nameSize = name.isInteger() ? LittleEndian.widthOf(name.integer()) : name.length();
+        int nameSize = MemberRecords.sizeOfName(name);
         long size = (long) valueSize + nameSize;
         boolean hasLong = (newFlags & MemberRecords.HAS_LONG_STRINGS) != 0;
         if (count >= maxMembers
@@ -129,11 +119,7 @@ public final class MemberPacker {
         int valueAt = end;
         int nameAt = valueAt + valueSize;
         makeRoom(nameAt + nameSize);
-        if (name.isInteger()) {
-            LittleEndian.put(records, nameAt, name.integer(), nameSize);
-        } else {
-            System.arraycopy(name.array(), name.offset(), records, nameAt, nameSize);
-        }
+        MemberRecords.putName(records, nameAt, name, nameSize);
         byte fingerprint = (byte) MemberRecords.fingerprint(name);
         if ((seen & (1L << fingerprint)) != 0 && isRepeat(fingerprint, nameAt, nameAt + nameSize)) {
             return -1;

@@ -129,7 +129,7 @@ public abstract sealed class MemberRecords extends CompactMembers
      * @param extraBytes further room for the caller to use
      */
     final int beginRecord(int former, int index, Element name, int valueSize, int extraBytes) {
-        int nameSize = name.isInteger() ? LittleEndian.widthOf(name.integer()) : name.length();
+        int nameSize = sizeOfName(name);
         int size = valueSize + nameSize;
         int addedRows = size > MAX_SHORT_RECORD && !hasLongRecords() ? 1 : 0;
         int growth = size;
@@ -158,15 +158,8 @@ public abstract sealed class MemberRecords extends CompactMembers
             array[fingerprints() + index] = (byte) fingerprint(name);
             count++;
         }
-        array[sizes() + index] = (byte) size;
-        if (hasLongRecords()) {
-            array[upperSizes() + index] = (byte) (size >> Byte.SIZE);
-        }
-        if (name.isInteger()) {
-            LittleEndian.put(array, at + valueSize, name.integer(), nameSize);
-        } else {
-            System.arraycopy(name.array(), name.offset(), array, at + valueSize, nameSize);
-        }
+        putSize(array, sizes() + index, cells, flags, size);
+        putName(array, at + valueSize, name, nameSize);
         return at;
     }
 
@@ -272,7 +265,7 @@ public abstract sealed class MemberRecords extends CompactMembers
     }
 
     private int rows() {
-        return hasLongRecords() ? 3 : 2;
+        return rows(flags);
     }
 
     private int fingerprints() {
@@ -289,6 +282,51 @@ public abstract sealed class MemberRecords extends CompactMembers
 
     private int records() {
         return fingerprints() + rows() * cells;
+    }
+
+    /** Returns the offset of the first record in a stored form that has so many. */
+    static int firstRecordAt(int count, int flags) {
+        return HEADER_BYTES + rows(flags) * count;
+    }
+
+    /**
+     * Writes all of a stored form that comes before its records.
+     *
+     * @param ends the distance from the first record to the end of each
+     */
+    static void putHeaderAndRows(
+            byte[] array, int count, int flags, byte[] fingerprints, int[] ends) {
+        putHeader(array, 0, count, flags);
+        for (int i = 0, begin = 0; i < count; begin = ends[i++]) {
+            array[HEADER_BYTES + i] = fingerprints[i];
+            putSize(array, HEADER_BYTES + count + i, count, flags, ends[i] - begin);
+        }
+    }
+
+    static int sizeOfName(Element name) {
+        return name.isInteger() ? LittleEndian.widthOf(name.integer()) : name.length();
+    }
+
+    static void putName(byte[] array, int at, Element name, int size) {
+        if (name.isInteger()) {
+            LittleEndian.put(array, at, name.integer(), size);
+        } else {
+            System.arraycopy(name.array(), name.offset(), array, at, size);
+        }
+    }
+
+    /**
+     * Writes a record's size in its cell, and the upper byte one row further if there is that row.
+     */
+    private static void putSize(byte[] array, int cellAt, int cells, int flags, int size) {
+        array[cellAt] = (byte) size;
+        if ((flags & HAS_LONG_RECORDS) != 0) {
+            array[cellAt + cells] = (byte) (size >> Byte.SIZE);
+        }
+    }
+
+    private static int rows(int flags) {
+        return (flags & HAS_LONG_RECORDS) != 0 ? 3 : 2;
     }
 
     /** It needs no seed: names that all collide cost one walk of a small collection. */

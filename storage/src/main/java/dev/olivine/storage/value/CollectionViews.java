@@ -4,6 +4,8 @@ import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Arrays;
+
 /**
  * The objects through which one thread's commands see collections. It lends the same ones to one
  * command after another, because making them anew was most of the collector's work.
@@ -12,76 +14,41 @@ import org.jspecify.annotations.Nullable;
  * that wants more gets new ones.
  */
 public final class CollectionViews {
-    private static final int HASH = 1;
-    private static final int SET = 2;
-    private static final int SORTED_SET = 4;
-    private static final int LIST = 8;
-    private static final int SECOND_LIST = 16;
+    private static final int HASH = 0;
+    private static final int SET = 1;
+    private static final int SORTED_SET = 2;
+    private static final int LIST = 3;
+    private static final int SECOND_LIST = 4;
 
-    private @Nullable HashValue hash;
-    private @Nullable SetValue set;
-    private @Nullable SortedSetValue sortedSet;
-    private @Nullable ListValue list;
-    private @Nullable ListValue secondList;
+    /** The views that have been made so far, in the slots above. */
+    private final @Nullable CollectionValue[] kept = new CollectionValue[SECOND_LIST + 1];
 
-    /** The bit set of those that are lent. */
+    /** The bit set of the slots whose views are lent. */
     private int lent;
 
     public HashValue hash(CollectionStore store, Key key, @Nullable Entry entry) {
-        if (hash == null) {
-            hash = new HashValue();
-        }
-        HashValue view = lend(HASH) ? hash : new HashValue();
-        view.open(store, key, entry);
-        return view;
+        return opened((HashValue) lend(HASH), store, key, entry);
     }
 
     public SetValue set(CollectionStore store, Key key, @Nullable Entry entry) {
-        if (set == null) {
-            set = new SetValue();
-        }
-        SetValue view = lend(SET) ? set : new SetValue();
-        view.open(store, key, entry);
-        return view;
+        return opened((SetValue) lend(SET), store, key, entry);
     }
 
     public SortedSetValue sortedSet(CollectionStore store, Key key, @Nullable Entry entry) {
-        if (sortedSet == null) {
-            sortedSet = new SortedSetValue();
-        }
-        SortedSetValue view = lend(SORTED_SET) ? sortedSet : new SortedSetValue();
-        view.open(store, key, entry);
-        return view;
+        return opened((SortedSetValue) lend(SORTED_SET), store, key, entry);
     }
 
     public ListValue list(CollectionStore store, Key key, @Nullable Entry entry) {
-        ListValue view;
-        if (lend(LIST)) {
-            if (list == null) {
-                list = new ListValue();
-            }
-            view = list;
-        } else if (lend(SECOND_LIST)) {
-            if (secondList == null) {
-                secondList = new ListValue();
-            }
-            view = secondList;
-        } else {
-            view = new ListValue();
-        }
-        view.open(store, key, entry);
-        return view;
+        return opened((ListValue) lend(isLent(LIST) ? SECOND_LIST : LIST), store, key, entry);
     }
 
     /** Takes back what it has lent, which nobody may use again. */
     public void takeBack() {
-        if (lent != 0) {
-            close(HASH, hash);
-            close(SET, set);
-            close(SORTED_SET, sortedSet);
-            close(LIST, list);
-            close(SECOND_LIST, secondList);
-            lent = 0;
+        for (; lent != 0; lent &= lent - 1) {
+            CollectionValue view = kept[Integer.numberOfTrailingZeros(lent)];
+            if (view != null) {
+                view.close();
+            }
         }
     }
 
@@ -90,22 +57,38 @@ public final class CollectionViews {
      * storing references in those costs the collector nothing.
      */
     public void clear() {
-        hash = null;
-        set = null;
-        sortedSet = null;
-        list = null;
-        secondList = null;
+        Arrays.fill(kept, null);
     }
 
-    private boolean lend(int view) {
-        boolean isFree = (lent & view) == 0;
-        lent |= view;
-        return isFree;
-    }
-
-    private void close(int bit, @Nullable CollectionValue view) {
-        if ((lent & bit) != 0 && view != null) {
-            view.close();
+    private CollectionValue lend(int slot) {
+        if (isLent(slot)) {
+            return newView(slot);
         }
+        lent |= 1 << slot;
+        CollectionValue view = kept[slot];
+        if (view == null) {
+            view = newView(slot);
+            kept[slot] = view;
+        }
+        return view;
+    }
+
+    private boolean isLent(int slot) {
+        return (lent & (1 << slot)) != 0;
+    }
+
+    private static CollectionValue newView(int slot) {
+        return switch (slot) {
+            case HASH -> new HashValue();
+            case SET -> new SetValue();
+            case SORTED_SET -> new SortedSetValue();
+            default -> new ListValue();
+        };
+    }
+
+    private static <V extends CollectionValue> V opened(
+            V view, CollectionStore store, Key key, @Nullable Entry entry) {
+        view.open(store, key, entry);
+        return view;
     }
 }

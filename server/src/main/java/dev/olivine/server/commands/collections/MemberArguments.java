@@ -1,8 +1,8 @@
 package dev.olivine.server.commands.collections;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.MemberCollection;
 
 /** Helps the commands whose remaining arguments name members of one collection. */
@@ -28,7 +28,7 @@ public final class MemberArguments {
             int first = call.position();
             members.prefetch(
                     Math.min(Math.ceilDiv(call.remaining(), step), BATCH),
-                    i -> word(request, first + i * step));
+                    i -> Arguments.word(request, first + i * step));
         }
     }
 
@@ -40,9 +40,5 @@ public final class MemberArguments {
             removed += members.remove(call.nextBytes()) ? 1 : 0;
         }
         return removed;
-    }
-
-    private static Bytes word(Request request, int index) {
-        return new Bytes(request.data(), request.offset(index), request.length(index));
     }
 }

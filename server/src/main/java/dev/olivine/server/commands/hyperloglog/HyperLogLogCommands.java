@@ -10,6 +10,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_RETIME;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.strings.SpareBuffer;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
@@ -84,7 +85,7 @@ public final class HyperLogLogCommands {
         if (word >= request.count()) {
             return 0;
         }
-        Bytes element = new Bytes(request.data(), request.offset(word), request.length(word));
+        Bytes element = Arguments.word(request, word);
         return DenseRegisters.groupAt(RegisterUpdate.of(element).register());
     }
 

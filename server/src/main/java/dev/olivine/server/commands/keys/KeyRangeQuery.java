@@ -2,9 +2,9 @@ package dev.olivine.server.commands.keys;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.collections.ScanCall;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
-import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.security.acl.SelectorCheck;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.KeyRange;
@@ -56,8 +56,8 @@ record KeyRangeQuery(
      * either a PREFIX option or the common prefix of the two bounds.
      */
     static void checkKeys(Request request, SelectorCheck check) {
-        Bytes min = keyIn(ExtraAccess.word(request, 1));
-        Bytes max = keyIn(ExtraAccess.word(request, 2));
+        Bytes min = keyIn(Arguments.word(request, 1));
+        Bytes max = keyIn(Arguments.word(request, 2));
         int shared = 0;
         while (shared < Math.min(min.length(), max.length()) && min.at(shared) == max.at(shared)) {
             shared++;
@@ -65,7 +65,7 @@ record KeyRangeQuery(
         Bytes longest = min.slice(0, shared);
         for (int index = 3; index + 1 < request.count(); index++) {
             if (request.is(index, "PREFIX")) {
-                Bytes prefix = ExtraAccess.word(request, ++index);
+                Bytes prefix = Arguments.word(request, ++index);
                 longest = prefix.length() > longest.length() ? prefix : longest;
             } else if (request.is(index, "LIMIT") || request.is(index, "TYPE")) {
                 index++;

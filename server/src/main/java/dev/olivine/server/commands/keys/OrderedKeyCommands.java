@@ -13,12 +13,12 @@ import static dev.olivine.server.dispatch.api.CommandTip.SUMMED;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.dispatch.api.NeededValues;
 import dev.olivine.server.engine.SlowTaskExecutor;
 import dev.olivine.server.engine.UnitOfWork;
@@ -98,7 +98,7 @@ public final class OrderedKeyCommands {
     }
 
     private static void checkPrefix(Request request, SelectorCheck check) {
-        check.keysUnder(ExtraAccess.word(request, 1), SelectorCheck.WRITE);
+        check.keysUnder(Arguments.word(request, 1), SelectorCheck.WRITE);
     }
 
     private static void checkAllKeys(Request request, SelectorCheck check) {

@@ -12,6 +12,7 @@ import static dev.olivine.server.dispatch.api.CommandTip.UNORDERED;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.collections.ScanCall;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.SlowTaskExecutor;
@@ -78,9 +79,7 @@ public final class ScanCommands {
     }
 
     private void prepareFor(Request request, int patternIndex) {
-        Bytes pattern =
-                new Bytes(
-                        request.data(), request.offset(patternIndex), request.length(patternIndex));
+        Bytes pattern = Arguments.word(request, patternIndex);
         if (Glob.prefix(pattern).length() > 0) {
             slowTasks.buildIndex();
         }

@@ -3,6 +3,7 @@ package dev.olivine.server.commands.sets;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestBuilder;
 import dev.olivine.server.commands.collections.CountArguments;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
@@ -149,7 +150,7 @@ final class SetPop {
 
     private void apply(Request removal, SetValue set) {
         for (int i = 2; i < removal.count(); i++) {
-            set.remove(new Bytes(removal.data(), removal.offset(i), removal.length(i)));
+            set.remove(Arguments.word(removal, i));
         }
         call.effects().logAs(removal);
     }

@@ -1,7 +1,7 @@
 package dev.olivine.server.commands.sort;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.security.acl.SelectorCheck;
 import dev.olivine.storage.Bytes;
 
@@ -27,7 +27,7 @@ final class SortKeys {
     /** Returns whether a pattern builds key names from elements. Those keys may be in any shard. */
     static boolean dependOnElements(Request request) {
         for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
-            Bytes next = ExtraAccess.word(request, at + 1);
+            Bytes next = Arguments.word(request, at + 1);
             if (takesPattern(request, at) && SortPattern.of(next) instanceof SortPattern.OtherKey) {
                 return true;
             }
@@ -41,7 +41,7 @@ final class SortKeys {
             if (request.is(at, "GET")) {
                 check.anyKey("ERR GET" + DENIED);
             } else if (request.is(at, "BY")
-                    && SortPattern.of(ExtraAccess.word(request, at + 1))
+                    && SortPattern.of(Arguments.word(request, at + 1))
                             instanceof SortPattern.OtherKey) {
                 check.anyKey("ERR BY" + DENIED);
             }

@@ -61,6 +61,11 @@ public interface Arguments {
     /** Makes a key that is not an argument. Only a command that locks every shard can use it. */
     Key key(Bytes name);
 
+    /** Returns a view of one word of a request. */
+    static Bytes word(Request request, int index) {
+        return new Bytes(request.data(), request.offset(index), request.length(index));
+    }
+
     static long parseLong(Bytes text) {
         return parseLong(text, NOT_AN_INTEGER);
     }

@@ -3,7 +3,6 @@ package dev.olivine.server.dispatch.api;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.security.acl.SelectorCheck;
-import dev.olivine.storage.Bytes;
 
 /**
  * What a request needs of its user besides the keys that its command declares: channels, other
@@ -12,7 +11,7 @@ import dev.olivine.storage.Bytes;
 public interface ExtraAccess {
     ExtraAccess NOTHING = (_, _) -> {};
     ExtraAccess FIRST_CHANNEL =
-            (request, inspection) -> inspection.channel(word(request, 1), false);
+            (request, inspection) -> inspection.channel(Arguments.word(request, 1), false);
 
     void show(Request request, SelectorCheck inspection);
 
@@ -20,7 +19,7 @@ public interface ExtraAccess {
     static ExtraAccess channels(boolean arePatterns) {
         return (request, inspection) -> {
             for (int index = 1; index < request.count(); index++) {
-                inspection.channel(word(request, index), arePatterns);
+                inspection.channel(Arguments.word(request, index), arePatterns);
             }
         };
     }
@@ -32,11 +31,6 @@ public interface ExtraAccess {
                 inspection.database(number(request, index));
             }
         };
-    }
-
-    /** A view of one word. */
-    static Bytes word(Request request, int index) {
-        return new Bytes(request.data(), request.offset(index), request.length(index));
     }
 
     /** A word as a number, or -1 if it is none. */

@@ -75,7 +75,7 @@ public final class RequiredPermissions {
             int permissions = permissions(command.keyUse(spec, request).flags());
             int end = spec.end(request);
             for (int index = spec.first(request); index < end; index += spec.step()) {
-                inspection.key(ExtraAccess.word(request, index), permissions);
+                inspection.key(Arguments.word(request, index), permissions);
             }
         }
     }

@@ -74,8 +74,7 @@ abstract class RequestArguments implements Arguments {
 
     @Override
     public final Bytes nextBytes() {
-        int index = take();
-        return new Bytes(request.data(), request.offset(index), request.length(index));
+        return Arguments.word(request, take());
     }
 
     @Override
