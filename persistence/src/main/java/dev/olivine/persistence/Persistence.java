@@ -7,8 +7,12 @@ import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.LogWriter;
 import dev.olivine.persistence.aof.QueueFile;
+import dev.olivine.persistence.backlog.BacklogStores;
+import dev.olivine.persistence.backlog.ReplicationStream;
+import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileThread;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.lifecycle.DataDirectory;
 import dev.olivine.persistence.lifecycle.DataReloader;
@@ -23,10 +27,14 @@ import dev.olivine.persistence.loading.LogSetting;
 import dev.olivine.persistence.loading.PersistenceHost;
 import dev.olivine.persistence.loading.StartOptions;
 import dev.olivine.persistence.log.EffectLog;
-import dev.olivine.persistence.log.EffectSubscription;
+import dev.olivine.persistence.log.Effects;
 import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.persistence.sync.FullSyncInstaller;
-import dev.olivine.persistence.sync.SnapshotTransfers;
+import dev.olivine.persistence.sync.ReplicaMarkers;
+import dev.olivine.persistence.sync.ReplicationParts;
+import dev.olivine.persistence.sync.SnapshotExports;
+import dev.olivine.persistence.sync.SnapshotImports;
+import dev.olivine.persistence.sync.StreamLifecycle;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.persistence.values.ValueReaders;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -71,7 +79,8 @@ public final class Persistence {
     private final SaveScheduler saves;
     private final RewriteScheduler rewrites;
     private final DataReloader reloads;
-    private final SnapshotTransfers transfers;
+    private final FileThread replicationFiles;
+    private final ReplicationParts replication;
     private final AtomicLong keysLoaded = new AtomicLong();
     private volatile PersistencePolicy policy;
 
@@ -88,6 +97,12 @@ public final class Persistence {
         this.clock = clock;
         long maxBytes = host.maxLoadBytes();
         ValueFiles values = new ValueFiles(disk, keyspace.valuesOnDisk());
+        replicationFiles = new FileThread(host.threads("backlog"));
+        BacklogStores backlogStores =
+                new BacklogStores(disk, layout.backlogDirectory(), salts, replicationFiles);
+        ReplicationStream stream = new ReplicationStream(backlogStores, salts);
+        queue = LogQueue.of(keyspace, stream);
+        snapshotter = new Snapshotter(disk, values, keyspace, queue, stream, clock);
         LongFunction<KeyspaceLoader> boundedLoaders =
                 limit ->
                         new KeyspaceLoader(
@@ -97,15 +112,16 @@ public final class Persistence {
                                 host,
                                 () -> host.newReplayer(values()),
                                 limit,
-                                keysLoaded::set);
+                                keysLoaded::set,
+                                snapshotter.loadedPosition());
         LogFiles logFiles =
                 new LogFiles(disk, values, layout.logDirectory(), layout.logPrefix(), salts);
 
         loaders = () -> boundedLoaders.apply(maxBytes);
         executor = new PersistenceExecutor(host, this::rewindIfBroken);
-        queue = LogQueue.of(keyspace);
+
         valueReaders = new ValueReaders(values, host.threads("reader"));
-        snapshotter = new Snapshotter(disk, values, keyspace, queue, clock);
+
         directory =
                 new DataDirectory(
                         disk,
@@ -140,6 +156,9 @@ public final class Persistence {
                         saves,
                         loaders,
                         host);
+        StreamLifecycle lifecycle =
+                new StreamLifecycle(
+                        keyspace, stream, backlogStores, queue, () -> directory.log() != null);
         FullSyncInstaller installer =
                 new FullSyncInstaller(
                         disk,
@@ -150,10 +169,15 @@ public final class Persistence {
                         rewrites,
                         boundedLoaders,
                         host,
-                        queue.publisher());
-        transfers =
-                new SnapshotTransfers(
-                        disk, layout, keyspace, executor, queue.publisher(), installer);
+                        lifecycle);
+        replication =
+                new ReplicationParts(
+                        stream,
+                        lifecycle,
+                        new SnapshotExports(
+                                disk, layout, keyspace, executor, directory, snapshotter, stream),
+                        new SnapshotImports(disk, layout, keyspace, executor, installer),
+                        new ReplicaMarkers(disk, layout, directory, replicationFiles));
     }
 
     /** Loads the directory. If this throws, everything is closed again. */
@@ -206,8 +230,32 @@ public final class Persistence {
         return rewrites;
     }
 
-    public SnapshotTransfers transfers() {
-        return transfers;
+    public ReplicationParts replication() {
+        return replication;
+    }
+
+    /** Returns where the data that {@link #open} loaded stood in the replication stream. */
+    public StreamPosition loadedPosition() {
+        return snapshotter.loadedPosition().get();
+    }
+
+    /** Returns the offset that a replica must reach to have every write and message so far. */
+    public long streamOffsetOfWrites() {
+        queue.enterStream();
+        return replication.stream().writesEnd();
+    }
+
+    /** Sends replicas a command of their link's own, after every write so far. It does not wait. */
+    public void sendToReplicas(Effects command) {
+        var _ = queue.appendMessages(command);
+        queue.enterStream();
+    }
+
+    /** Syncs the log, or with the log off saves a dump if the settings ask for dumps. */
+    public void secure() throws IOException {
+        if (!sync() && saves.areScheduled()) {
+            executor.call(() -> saves.run(() -> {}));
+        }
     }
 
     public void use(PersistencePolicy policy) {
@@ -272,12 +320,22 @@ public final class Persistence {
         executor.finish(
                 () -> {
                     rewindIfBroken();
-                    syncAndSave(() -> save.getAsBoolean() && saves.unsavedChanges() != 0);
+                    syncAndSave(() -> save.getAsBoolean() && isDumpBehind());
                     if (saves.unsavedChanges() != 0) {
                         directory.markDumpOutgrown();
                     }
                 },
                 this::closeFiles);
+    }
+
+    /**
+     * With no log, a dump must also say how far replicas may have got, or they need a full sync.
+     */
+    private boolean isDumpBehind() {
+        return saves.unsavedChanges() != 0
+                || (directory.log() == null
+                        && replication.stream().position().offset()
+                                > saves.savedPosition().offset());
     }
 
     private void syncAndSave(BooleanSupplier save) throws IOException {
@@ -292,9 +350,10 @@ public final class Persistence {
     }
 
     private void closeFiles() throws IOException {
-        queue.publisher().endAll(EffectSubscription.EndReason.CLOSED);
-        try (valueReaders) {
-            directory.close();
+        try (valueReaders;
+                replicationFiles) {
+            // The backlog's files belong to whoever has the directory's lock.
+            directory.close(replication.stream()::close);
         }
     }
 

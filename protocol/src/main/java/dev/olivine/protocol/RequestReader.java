@@ -55,7 +55,10 @@ public final class RequestReader {
 
     private final RequestLimits limits;
     private final MemoryAllowance allowance;
-    private final boolean fromLog;
+
+    /** Null unless it reads a log. */
+    private final @Nullable AnnotationListener annotations;
+
     private byte[] buffer = new byte[INITIAL_BYTES];
 
     /** Holds the records of a batch, or the words of a request that is parsed by itself. */
@@ -86,20 +89,28 @@ public final class RequestReader {
     /** The offset of the latest request that has asked for room. */
     private long askedAtOffset = -1;
 
-    private RequestReader(RequestLimits limits, MemoryAllowance allowance, boolean fromLog) {
+    private RequestReader(
+            RequestLimits limits,
+            MemoryAllowance allowance,
+            @Nullable AnnotationListener annotations) {
         this.limits = limits;
         this.allowance = allowance;
-        this.fromLog = fromLog;
+        this.annotations = annotations;
     }
 
     /** Returns a reader for a client, which may also send inline commands. */
     public static RequestReader forClient(RequestLimits limits, MemoryAllowance allowance) {
-        return new RequestReader(limits, allowance, false);
+        return new RequestReader(limits, allowance, null);
     }
 
     /** Returns a reader for an append-only file, which skips lines that start with '#'. */
     public static RequestReader forLog() {
-        return new RequestReader(RequestLimits.NONE, MemoryAllowance.UNLIMITED, true);
+        return forLog((_, _, _) -> {});
+    }
+
+    /** Returns a reader for an append-only file, which reports those lines in their turn. */
+    public static RequestReader forLog(AnnotationListener annotations) {
+        return new RequestReader(RequestLimits.NONE, MemoryAllowance.UNLIMITED, annotations);
     }
 
     static Request decode(byte[] encoding) {
@@ -373,14 +384,18 @@ public final class RequestReader {
     }
 
     private @Nullable List<byte[]> readInline() throws ProtocolException {
-        if (fromLog && buffer[cursor] != '#') {
+        if (annotations != null && buffer[cursor] != '#') {
             throw malformed("expected a command or an annotation");
         }
         int newline = findNewline("too big inline request");
         if (newline < 0) {
             return null;
         }
-        List<byte[]> words = fromLog ? List.of() : InlineSyntax.split(buffer, cursor, newline);
+        if (annotations != null) {
+            annotations.accept(buffer, cursor, newline + 1 - cursor);
+        }
+        List<byte[]> words =
+                annotations != null ? List.of() : InlineSyntax.split(buffer, cursor, newline);
         cursor = newline + 1;
         start = cursor;
         return words;

@@ -53,7 +53,8 @@ record ClusterMode(ClusterNode node) implements ServerMode {
     }
 
     @Override
-    public void start(ServerAssembly parts, Consumer<IOException> quit) throws IOException {
+    public void start(ServerAssembly parts, boolean hasSocket, Consumer<IOException> quit)
+            throws IOException {
         node.open(parts.clusterHost(quit));
     }
 

@@ -55,7 +55,11 @@ final class InfoSections {
                                 parts.buffers,
                                 parts.statistics,
                                 process,
-                                parts.scripting::usage)),
+                                parts.scripting::usage,
+                                () ->
+                                        parts.persistence.replication().stream()
+                                                .status()
+                                                .heapBytes())),
                 usual(
                         "Persistence",
                         new SnapshotFields(keyspace).after(parts.mode.persistenceInfo(parts))),

@@ -179,7 +179,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                 acceptWhileLoading(network);
             }
             openDirectory();
-            mode.start(parts, this::quit);
+            mode.start(parts, network != null, this::quit);
             return this;
         } catch (IOException e) {
             closeClients(Duration.ZERO);
@@ -373,7 +373,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         parts.replication.close();
         if (network != null) {
             network.listeners().close();
-            network.connections().drain(grace);
+            network.connections().drain(grace, parts.replication.primary()::close);
         }
         localClients.close();
         parts.blockedClients.close();
@@ -397,6 +397,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         timers.everyTick(parts.statistics::sample);
         timers.everyTick(parts.buffers::tick);
         timers.everyTick(parts.hotKeys::stopIfDue);
+        timers.everyTick(parts.replication.primary()::tick);
         timers.everyTick(telemetryServices::followSettings);
         timers.everyTick(parts.tls::reloadIfDue);
         timers.everyTick(localClients.cursors()::closeDropped);

@@ -33,8 +33,9 @@ import dev.olivine.server.events.feed.ChangeFeed;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.tracking.TrackingTable;
 import dev.olivine.server.frontend.FrontendServices;
-import dev.olivine.server.replication.Replica;
 import dev.olivine.server.replication.Replication;
+import dev.olivine.server.replication.replica.LinkServices;
+import dev.olivine.server.replication.replica.Replica;
 import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.security.acl.UserFile;
 import dev.olivine.server.security.tls.TlsService;
@@ -205,17 +206,27 @@ final class ServerAssembly {
     }
 
     private Replication newReplication() {
-        return new Replication(
+        Replica replica =
                 new Replica(
-                        engine, blockedClients, this::primaryApplier, persistence, buffers, heap),
-                settings,
-                primary -> live.record(SettingCatalog.REPLICA.primary, primary),
-                tls,
-                settings.get(SettingCatalog.TLS.replication)
-                                && settings.get(SettingCatalog.TLS.port) != 0
-                        ? settings.get(SettingCatalog.TLS.port)
-                        : port,
-                threads.named("replication"));
+                        engine,
+                        blockedClients,
+                        this::primaryApplier,
+                        persistence,
+                        clients,
+                        buffers,
+                        heap);
+        return new Replication(
+                engine,
+                persistence,
+                buffers,
+                new LinkServices(
+                        replica,
+                        settings,
+                        tls,
+                        frontend.counters(),
+                        port,
+                        threads.named("replication")),
+                primary -> live.record(SettingCatalog.REPLICA.primary, primary));
     }
 
     /** Returns what a cluster's node works with. It comes after {@link ServerCommands#addTo}. */

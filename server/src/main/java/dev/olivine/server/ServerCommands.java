@@ -39,8 +39,9 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.runner.AccessControl;
 import dev.olivine.server.engine.Engine;
-import dev.olivine.server.replication.BackupCommands;
-import dev.olivine.server.replication.ReplicaCommands;
+import dev.olivine.server.replication.FailoverCommand;
+import dev.olivine.server.replication.RoleCommands;
+import dev.olivine.server.replication.SyncCommands;
 import dev.olivine.server.replication.WaitCommands;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -72,6 +73,7 @@ final class ServerCommands {
                                 parts.tracking.trim(
                                         wanted.get(SettingCatalog.TRACKING_TABLE_MAX_KEYS)));
         live.add(parts.telemetry);
+        live.add((wanted, _) -> () -> parts.replication.primary().applySettings(wanted));
         live.add(accessControl.users());
         table.add(
                 new AclCommands(
@@ -119,9 +121,10 @@ final class ServerCommands {
         table.add(new HotKeyCommands(parts.hotKeys).family(table));
         table.add(new MonitorCommand(parts.channels, clients).family());
         table.add(new PersistenceCommands(persistence, lifecycle).family());
-        table.add(new ReplicaCommands(parts.replication, persistence).family());
-        table.add(new BackupCommands(persistence, clients, parts.threads.named("backup")).family());
-        table.add(new WaitCommands(persistence).family());
+        table.add(new RoleCommands(parts.replication, persistence).family());
+        table.add(new SyncCommands(parts.replication, persistence, clients).family());
+        table.add(new FailoverCommand(parts.replication).family());
+        table.add(new WaitCommands(persistence, parts.replication.primary()).family());
     }
 
     private static List<DebugSubcommand> debugSubcommands(

@@ -45,7 +45,8 @@ interface ServerMode extends Closeable {
      *
      * @param quit stops the server, which then fails for that reason
      */
-    void start(ServerAssembly parts, Consumer<IOException> quit) throws IOException;
+    void start(ServerAssembly parts, boolean hasSocket, Consumer<IOException> quit)
+            throws IOException;
 
     /** Returns whether a server that has loaded should be sent clients. */
     Readiness readiness(ServerAssembly parts);

@@ -60,9 +60,10 @@ final class SingleServerMode implements ServerMode {
     }
 
     @Override
-    public void start(ServerAssembly parts, Consumer<IOException> quit) throws IOException {
+    public void start(ServerAssembly parts, boolean hasSocket, Consumer<IOException> quit)
+            throws IOException {
         try {
-            parts.replication.start();
+            parts.replication.start(hasSocket);
         } catch (IOException e) {
             parts.persistence.close(() -> false);
             throw e;

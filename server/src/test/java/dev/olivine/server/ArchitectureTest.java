@@ -47,6 +47,7 @@ class ArchitectureTest {
                     "persistence.log",
                     "persistence.rdb",
                     "persistence.values",
+                    "persistence.backlog",
                     "persistence.aof",
                     "persistence.loading",
                     "persistence.lifecycle",
@@ -70,6 +71,8 @@ class ArchitectureTest {
                     "server.commands",
                     "server.scripting",
                     "server.frontend",
+                    "server.replication.replica",
+                    "server.replication.primary",
                     "server.replication",
                     "server",
                     "server.daemon");

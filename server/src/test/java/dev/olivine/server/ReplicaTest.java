@@ -271,8 +271,8 @@ class ReplicaTest {
         try (TestServer restarted =
                 new TestServer(
                         disk.afterPowerCut(), "--replicaof", "127.0.0.1", "" + primary.port())) {
-            assertThat(restarted.client.pipeline(List.of("INCR k", "ROLE")))
-                    .containsExactly(":3", List.of("master", ":0", List.of()));
+            assertThat(restarted.client.call("INCR k")).isEqualTo(":3");
+            assertThat(restarted.client.call("ROLE")).startsWith("[master");
         }
         client.call(primary.replicaOf());
         try (TestServer restarted =

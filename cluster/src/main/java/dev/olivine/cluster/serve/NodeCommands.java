@@ -56,6 +56,7 @@ public final class NodeCommands {
                 "failover",
                 "FAILOVER not allowed in cluster mode. A node that shuts down hands its groups"
                         + " over.");
+        refuse("psync", "PSYNC is not allowed in cluster mode: a node's copies are its groups'.");
         refuse(
                 "sync",
                 "SYNC is not allowed in cluster mode. Use SAVE, and copy the groups' snapshots.");

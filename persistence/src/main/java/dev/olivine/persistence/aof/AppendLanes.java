@@ -1,6 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.log.Effects;
+import dev.olivine.persistence.log.FollowedPosition;
 
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +68,7 @@ final class AppendLanes {
             long before = lane.buffer.size();
             if (!dropping) {
                 lane.add(effects, locks.length > 1);
+                noteFollowed(effects);
             }
             stepped = lane.buffer.size() / STEP_BYTES != before / STEP_BYTES;
         } finally {
@@ -76,6 +78,20 @@ final class AppendLanes {
             onGrowth.run();
         }
         return position;
+    }
+
+    /** Adds messages to the frame that is being filled, and returns a position in it. */
+    long appendMessages(Effects messages) {
+        var _ = locks[0].writeLock();
+        try {
+            if (!dropping) {
+                filling.addMessages(messages);
+                noteFollowed(messages);
+            }
+            return ++filling.lanes[0].clock;
+        } finally {
+            locks[0].tryUnlockWrite();
+        }
     }
 
     /**
@@ -109,8 +125,10 @@ final class AppendLanes {
     /**
      * Takes all that waits. With a successor, the change of file gets a position of its own, which
      * can be waited for.
+     *
+     * @param streams see {@link PendingFrame#endFilling}
      */
-    PendingFrame takeFrame(@Nullable IncrementFile successor) {
+    PendingFrame takeFrame(@Nullable IncrementFile successor, boolean streams) {
         PendingFrame next = spare != null ? spare : new PendingFrame(locks.length);
         spare = null;
         lockAll();
@@ -119,10 +137,8 @@ final class AppendLanes {
             taken.successor = successor;
             taken.position = alignClocks(next, successor == null ? 0 : 1);
             filling = next;
-            continueAt(
-                    successor == null
-                            ? taken.lanes[0].buffer.endAddress()
-                            : successor.endAddress());
+            long nextAddress = taken.endFilling(streams);
+            continueAt(successor == null ? nextAddress : successor.endAddress());
             return taken;
         } finally {
             unlockAll();
@@ -151,6 +167,13 @@ final class AppendLanes {
      */
     void continueAt(long address) {
         filling.lanes[0].buffer.address = address;
+    }
+
+    private void noteFollowed(Effects effects) {
+        FollowedPosition followed = effects.followed();
+        if (followed != null) {
+            filling.followed.advanceTo(followed);
+        }
     }
 
     private long alignClocks(PendingFrame target, int gap) {

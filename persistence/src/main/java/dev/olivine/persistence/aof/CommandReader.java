@@ -1,5 +1,7 @@
 package dev.olivine.persistence.aof;
 
+import dev.olivine.persistence.backlog.PositionMark;
+import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.FileSource;
 import dev.olivine.persistence.disk.ProgressInput;
@@ -22,7 +24,10 @@ public final class CommandReader implements Closeable {
     private final long from;
     private final long to;
     private final long maxCommandBytes;
-    private final RequestReader reader = RequestReader.forLog();
+    private final RequestReader reader = RequestReader.forLog(this::noteAnnotation);
+    private final byte[] mark = new byte[PositionMark.LINE_BYTES];
+    private boolean hasCommands;
+    private boolean endsWithMark;
 
     /** The offset of the MULTI of the open transaction, or -1. */
     private long multiAt = -1;
@@ -52,12 +57,22 @@ public final class CommandReader implements Closeable {
                 } else if (request.is(0, "exec")) {
                     multiAt = -1;
                 } else {
+                    hasCommands = true;
+                    endsWithMark = false;
                     return request;
                 }
             }
         } catch (ProtocolException e) {
             throw unreadable(e.reply());
         }
+    }
+
+    /** Returns where data stands in the replication stream after the commands so far. */
+    public StreamPosition positionAfter(StreamPosition before) {
+        if (endsWithMark) {
+            return PositionMark.readLine(mark);
+        }
+        return hasCommands ? StreamPosition.NONE : before;
     }
 
     /** Lets a replayer see the commands to come. */
@@ -91,5 +106,12 @@ public final class CommandReader implements Closeable {
     @Override
     public void close() throws IOException {
         in.close();
+    }
+
+    private void noteAnnotation(byte[] bytes, int offset, int length) {
+        if (PositionMark.isLine(bytes, offset, length)) {
+            System.arraycopy(bytes, offset, mark, 0, length);
+            endsWithMark = true;
+        }
     }
 }

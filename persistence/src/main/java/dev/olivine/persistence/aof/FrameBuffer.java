@@ -1,5 +1,6 @@
 package dev.olivine.persistence.aof;
 
+import dev.olivine.persistence.backlog.EncodedUnits;
 import dev.olivine.persistence.disk.DiskFile;
 import dev.olivine.persistence.log.EffectEncoder;
 import dev.olivine.persistence.log.Effects;
@@ -19,7 +20,7 @@ import java.util.zip.CRC32C;
  * <p>The bytes lie in chunks, so a frame of any size needs no large array. The first chunk leaves
  * room for the frame's line, so a small frame takes one system call.
  */
-final class FrameBuffer extends EffectEncoder {
+final class FrameBuffer extends EffectEncoder implements EncodedUnits {
     private static final int CHUNK_BYTES = 128 * 1024;
     private static final byte[] NO_CHUNK = {};
 
@@ -48,18 +49,36 @@ final class FrameBuffer extends EffectEncoder {
         return frame;
     }
 
-    long size() {
+    @Override
+    public long size() {
         return end - FrameFormat.LINE_BYTES;
     }
 
-    /** Returns the address at which the next frame will start. An empty frame is not written. */
-    long endAddress() {
-        return size() == 0 ? address : address + end;
+    @Override
+    public int database() {
+        return database;
     }
 
-    /** Returns the database that is selected at the end. */
-    int database() {
-        return database;
+    @Override
+    public void copyTo(RunSink sink, int selectedDatabase) {
+        int from = FrameFormat.LINE_BYTES + (selectedDatabase < 0 ? 0 : skip(selectedDatabase));
+        for (int i = 0; i <= openChunk; i++, from = 0) {
+            sink.accept(chunks.get(i), from, used(i) - from);
+        }
+    }
+
+    /** Returns the length of the first command, a SELECT, if it names a database, or else 0. */
+    private int skip(int selected) {
+        byte[] first = chunks.getFirst();
+        int at = FrameFormat.LINE_BYTES + SELECT.length();
+        while (first[at++] != '\n') {
+            // This passes the line that gives the number's length.
+        }
+        int index = 0;
+        for (; first[at] != '\r'; at++) {
+            index = 10 * index + first[at] - '0';
+        }
+        return index == selected ? at + 2 - FrameFormat.LINE_BYTES : 0;
     }
 
     /**
@@ -86,6 +105,16 @@ final class FrameBuffer extends EffectEncoder {
 
     void add(Effects effects) {
         putUnit(effects);
+        updateEnd();
+    }
+
+    void addMessages(Effects messages) {
+        putMessages(messages);
+        updateEnd();
+    }
+
+    void addAnnotation(byte[] line) {
+        put(line, 0, line.length);
         updateEnd();
     }
 

@@ -2,6 +2,8 @@ package dev.olivine.persistence.aof;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.olivine.persistence.log.HexDigits;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -29,12 +31,6 @@ record FrameFormat(long salt) {
 
     /** The content of a file's last frame, once the log has gone on to the next file. */
     static final String CONTINUED = "#CONTINUED\r\n";
-
-    /**
-     * A table has no branch to mispredict, and a client that does not pipeline needs a line each
-     * time.
-     */
-    private static final String HEX_DIGITS = "0123456789abcdef";
 
     private static final VarHandle LONGS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
@@ -106,9 +102,7 @@ record FrameFormat(long salt) {
     }
 
     private static void field(byte[] line, int at, int digits, long value) {
-        for (int i = 0; i < digits; i++) {
-            line[at + i] = (byte) HEX_DIGITS.charAt((int) (value >>> (4 * (digits - 1 - i))) & 0xF);
-        }
+        HexDigits.write(value, digits, line, at);
         line[at + digits] = ':';
     }
 

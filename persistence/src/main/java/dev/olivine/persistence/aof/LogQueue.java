@@ -2,9 +2,11 @@ package dev.olivine.persistence.aof;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
+import dev.olivine.persistence.backlog.ReplicationStream;
+import dev.olivine.persistence.backlog.ReplicationStream.StreamSource;
 import dev.olivine.persistence.log.EffectLog;
-import dev.olivine.persistence.log.EffectPublisher;
 import dev.olivine.persistence.log.Effects;
+import dev.olivine.persistence.log.FollowedPosition;
 import dev.olivine.storage.LockConvoys;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -57,7 +59,7 @@ public final class LogQueue implements EffectLog {
         long position();
     }
 
-    private final EffectPublisher publisher = new EffectPublisher(this, this::enqueue);
+    private final ReplicationStream stream;
     private final ReentrantLock lock = new LockConvoys.ConvoyEndingLock();
     private final Condition workArrived = lock.newCondition();
     private final Condition progressed = lock.newCondition();
@@ -89,16 +91,17 @@ public final class LogQueue implements EffectLog {
     private volatile @Nullable String otherRefusal;
     private volatile ObjLongConsumer<DiskStep> listener = (_, _) -> {};
 
-    private LogQueue(int width) {
+    private LogQueue(int width, ReplicationStream stream) {
+        this.stream = stream;
         lanes = new AppendLanes(width, this::noteGrowth);
-        contents = new QueueContents(lanes);
+        contents = new QueueContents(lanes, stream, () -> mode == QueueMode.ON);
     }
 
-    public static LogQueue of(Keyspace keyspace) {
+    public static LogQueue of(Keyspace keyspace, ReplicationStream stream) {
         int cores = Runtime.getRuntime().availableProcessors();
         // A value that may leave memory must know its place in the file as soon as it is logged.
         boolean singleLane = cores == 1 || keyspace.valuesOnDisk();
-        return new LogQueue(singleLane ? 1 : Math.min(2 * cores, MAX_LANES));
+        return new LogQueue(singleLane ? 1 : Math.min(2 * cores, MAX_LANES), stream);
     }
 
     @Override
@@ -148,29 +151,72 @@ public final class LogQueue implements EffectLog {
 
     @Override
     public boolean wantsEffects() {
-        return mode != QueueMode.OFF || publisher.hasSubscriptions();
+        return mode != QueueMode.OFF || stream.exists();
     }
 
     @Override
     public long append(Effects effects) {
-        return publisher.hasSubscriptions()
-                ? publisher.appendAndPublish(effects)
-                : enqueue(effects);
+        FollowedPosition followed = effects.followed();
+        if (followed != null) {
+            stream.noteApplied(followed);
+        }
+        if (mode == QueueMode.ON) {
+            return lanes.append(effects, false);
+        } else if (mode == QueueMode.PROVISIONAL) {
+            var _ = lanes.append(effects, true);
+        }
+        if (stream.source() == StreamSource.THIS_SERVER) {
+            stream.enterUnit(effects);
+        }
+        return 0;
     }
 
-    public EffectPublisher publisher() {
-        return publisher;
+    @Override
+    public boolean wantsMessages() {
+        return stream.wantsMessages();
     }
 
-    private long enqueue(Effects effects) {
-        return switch (mode) {
-            case OFF -> 0;
-            case PROVISIONAL -> {
-                lanes.append(effects, true);
-                yield 0;
+    @Override
+    public long appendMessages(Effects messages) {
+        if (mode != QueueMode.ON) {
+            stream.enterMessages(messages);
+            return 0;
+        }
+        // Their frames would use up the room that a failed log has left for units.
+        return isRefusing() ? 0 : lanes.appendMessages(messages);
+    }
+
+    /** Makes all that has been appended enter the replication stream. It does not wait. */
+    public void enterStream() {
+        lock.lock();
+        try {
+            if (mode == QueueMode.ON && !isBroken() && !commit() && lanes.size() > 0) {
+                var _ = contents.handOver(null);
+                workArrived.signal();
+                updateFull();
             }
-            case ON -> lanes.append(effects, false);
-        };
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Runs an action once every unit is settled, while no frame can be made. Every shard must be
+     * locked. It runs nothing if the queue is broken.
+     */
+    public void runOnceSettled(Runnable action) {
+        lock.lock();
+        try {
+            boolean isOn = mode == QueueMode.ON;
+            if (isOn) {
+                awaitSettled(lanes.tail(), false);
+            }
+            if (!isOn || !isBroken()) {
+                action.run();
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Override
@@ -343,7 +389,7 @@ public final class LogQueue implements EffectLog {
     }
 
     /** Wakes the writer for all that is queued, and returns the last position. It does not wait. */
-    long flush() {
+    public long flush() {
         lock.lock();
         try {
             wakeWriter();

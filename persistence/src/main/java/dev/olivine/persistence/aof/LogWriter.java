@@ -347,7 +347,7 @@ public final class LogWriter {
             long started = System.nanoTime();
             file.append(taken.inOrder(), clock.millis());
             queue.took(EffectLog.DiskStep.WRITE, started);
-            if (waitsForSyncs()) {
+            if (waitsForSyncs() && taken.hasUnits()) {
                 sync();
                 syncedPosition.accumulateAndGet(taken.position, Math::max);
             }

@@ -1,11 +1,13 @@
 package dev.olivine.persistence.aof;
 
+import dev.olivine.persistence.backlog.ReplicationStream;
 import dev.olivine.persistence.log.LostPositions;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.BooleanSupplier;
 
 /**
  * The units that a {@link LogQueue} holds, and the steps that move them towards the file. Nothing
@@ -31,6 +33,8 @@ final class QueueContents {
     private static final int WRITES_PER_RING = 8;
 
     private final AppendLanes lanes;
+    private final ReplicationStream stream;
+    private final BooleanSupplier isOn;
     private final LostPositions lost = new LostPositions();
 
     /** The frames that the writer must write itself. The first stays here while it does. */
@@ -51,8 +55,13 @@ final class QueueContents {
     private volatile boolean stalled;
     private volatile boolean broken;
 
-    QueueContents(AppendLanes lanes) {
+    /**
+     * {@code isOn} tells whether units wait for the log, and so enter the stream by their frames.
+     */
+    QueueContents(AppendLanes lanes, ReplicationStream stream, BooleanSupplier isOn) {
         this.lanes = lanes;
+        this.stream = stream;
+        this.isOn = isOn;
     }
 
     long settled() {
@@ -125,6 +134,7 @@ final class QueueContents {
         boolean wasEmpty = ring.size() == 0;
         boolean added = false;
         try {
+            taken.enter(stream);
             added = ring.add(taken.inOrder());
         } finally {
             // If it has grown since it was measured, or anything threw, no later frame may pass it.
@@ -136,8 +146,7 @@ final class QueueContents {
             if (wasEmpty) {
                 lastWritten = settled;
             }
-            settled = taken.position;
-            lanes.recycle(taken);
+            settle(taken);
         }
         return added;
     }
@@ -148,7 +157,9 @@ final class QueueContents {
      * @param successor the file in which the log goes on after them, if that is another
      */
     long handOver(@Nullable IncrementFile successor) {
-        handedOver.add(takeFrame(successor));
+        PendingFrame taken = takeFrame(successor);
+        handedOver.add(taken);
+        taken.enter(stream);
         return lastTaken;
     }
 
@@ -164,8 +175,7 @@ final class QueueContents {
         writingBytes = 0;
         lastWritten = taken.position();
         if (taken instanceof PendingFrame) {
-            settled = lastWritten;
-            lanes.recycle(handedOver.remove());
+            settle(handedOver.remove());
         }
         stalled = false;
     }
@@ -193,6 +203,9 @@ final class QueueContents {
 
     /** Declares all that is not settled lost. */
     void discardUnwritten() {
+        if (broken) {
+            stream.discardUnsettled(); // Whoever sees the loss settled must see this too.
+        }
         lanes.drop(false);
         long tail = lanes.tail();
         if (tail > settled) {
@@ -209,8 +222,16 @@ final class QueueContents {
         stalled = false;
     }
 
+    private void settle(PendingFrame frame) {
+        settled = frame.position;
+        if (frame.streamEnd != null) {
+            stream.publish(frame.streamEnd);
+        }
+        lanes.recycle(frame);
+    }
+
     private PendingFrame takeFrame(@Nullable IncrementFile successor) {
-        PendingFrame taken = lanes.takeFrame(successor);
+        PendingFrame taken = lanes.takeFrame(successor, stream.exists() && isOn.getAsBoolean());
         lastTaken = taken.position;
         return taken;
     }

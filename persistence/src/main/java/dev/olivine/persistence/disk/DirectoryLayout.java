@@ -72,6 +72,10 @@ public record DirectoryLayout(
         return directory.resolve("temp-backup.rdb");
     }
 
+    public Path backlogDirectory() {
+        return directory.resolve("olivine.backlog");
+    }
+
     public Path formerPrimaries() {
         return directory.resolve("olivine.former-primaries");
     }

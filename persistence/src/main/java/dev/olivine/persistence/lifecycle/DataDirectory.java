@@ -198,10 +198,12 @@ public final class DataDirectory {
         }
     }
 
-    public void close() throws IOException {
+    /** Closes the log, runs a last step, and unlocks the directory. */
+    public void close(Closeable lastStep) throws IOException {
         AppendOnlyLog current = log;
         log = null;
-        try (Closeable _ = lock) {
+        try (Closeable _ = lock;
+                lastStep) {
             if (current != null) {
                 current.close();
             }

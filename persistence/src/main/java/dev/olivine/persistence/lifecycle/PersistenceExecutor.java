@@ -8,6 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
@@ -48,7 +49,8 @@ public final class PersistenceExecutor {
         var _ = start(step);
     }
 
-    CompletableFuture<Boolean> start(IoStep step) {
+    /** Queues a step, and returns its outcome. */
+    public CompletableFuture<Boolean> start(IoStep step) {
         CompletableFuture<Boolean> result = new CompletableFuture<>();
         try {
             thread.execute(() -> run(prepared(step), result));
@@ -95,10 +97,13 @@ public final class PersistenceExecutor {
         try {
             return result.join();
         } catch (CompletionException e) {
-            throw e.getCause() instanceof IOException failure
-                    ? failure
-                    : new IOException(e.getCause());
+            throw asIo(Objects.requireNonNullElse(e.getCause(), e));
         }
+    }
+
+    /** Returns a step's failure as its caller should throw it. */
+    public static IOException asIo(Throwable failure) {
+        return failure instanceof IOException known ? known : new IOException(failure);
     }
 
     private IoStep prepared(IoStep step) {

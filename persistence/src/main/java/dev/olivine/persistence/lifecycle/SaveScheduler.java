@@ -3,6 +3,7 @@ package dev.olivine.persistence.lifecycle;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
 import dev.olivine.persistence.aof.LogQueue;
+import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.lifecycle.BackgroundSave.SaveStage;
 
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ public final class SaveScheduler {
     private final InstantSource clock;
     private volatile long savedAtMillis;
     private volatile long savedChanges;
+    private volatile StreamPosition savedPosition = StreamPosition.NONE;
     private volatile boolean flushed;
 
     /** The latest save that nobody waits for. The monitor keeps it in step with the job's claim. */
@@ -156,6 +158,11 @@ public final class SaveScheduler {
         return Math.max(snapshotter.changes() - savedChanges, behindLoadedLog ? 1 : 0);
     }
 
+    /** Returns where the last dump of this run stands in the replication stream. */
+    public StreamPosition savedPosition() {
+        return savedPosition;
+    }
+
     public void noteLoaded(boolean fromLog) {
         noteSaved(snapshotter.changes());
         behindLoadedLog = fromLog;
@@ -195,6 +202,7 @@ public final class SaveScheduler {
                     () -> {
                         directory.writeDump(whileLocked);
                         noteSaved(snapshotter.changesAtSnapshot());
+                        savedPosition = snapshotter.positionAtSnapshot();
                     });
         } finally {
             updateRefusal();

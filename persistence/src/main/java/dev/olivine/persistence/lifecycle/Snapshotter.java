@@ -2,6 +2,9 @@ package dev.olivine.persistence.lifecycle;
 
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.SnapshotSource;
+import dev.olivine.persistence.backlog.PositionMark;
+import dev.olivine.persistence.backlog.ReplicationStream;
+import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.AtomicFile.BeforeRename;
 import dev.olivine.persistence.disk.DataException;
@@ -25,9 +28,11 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /**
@@ -46,12 +51,16 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
     private final LogQueue queue;
+    private final ReplicationStream stream;
+    private final AtomicReference<StreamPosition> loadedPosition =
+            new AtomicReference<>(StreamPosition.NONE);
     private final InstantSource clock;
     private volatile boolean cancelled;
     private volatile long retainedByLastDump;
     private volatile long retainedByLastBase;
     private long logPosition;
     private @Nullable BackgroundSave backgroundSave;
+    private StreamPosition streamPosition = StreamPosition.NONE;
     private long changesAtSnapshot;
     private long flushesAtSnapshot;
     private long snapshotMillis;
@@ -61,7 +70,13 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private long repeatedFlushes;
 
     public Snapshotter(
-            Disk disk, ValueFiles values, Keyspace keyspace, LogQueue queue, InstantSource clock) {
+            Disk disk,
+            ValueFiles values,
+            Keyspace keyspace,
+            LogQueue queue,
+            ReplicationStream stream,
+            InstantSource clock) {
+        this.stream = stream;
         this.values = values;
         this.keyspace = keyspace;
         this.disk = disk;
@@ -117,6 +132,10 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         return locked(
                 () -> {
                     logPosition = locked.logPosition();
+                    if (stream.exists()) {
+                        queue.enterStream();
+                    }
+                    streamPosition = stream.dataPosition();
                     changesAtSnapshot = KeyspaceTotals.of(locked).changes();
                     snapshotMillis = clock.millis();
                     flushesAtSnapshot = locked.whole().flushes() - repeatedFlushes;
@@ -136,6 +155,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
             locked.whole().clear();
             locked.whole().setLibraries(List.of());
             locked.stamp(0);
+            loadedPosition.set(StreamPosition.NONE);
             locked.memory().publish();
             locked.commitChanges();
             load.run();
@@ -155,6 +175,13 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         refill(() -> {});
         repeatedFlushes = locked(locked.whole()::flushes);
         values.retireAllBut(List.of());
+    }
+
+    /**
+     * Holds where the data that was loaded last stood in the replication stream. Loaders set it.
+     */
+    public AtomicReference<StreamPosition> loadedPosition() {
+        return loadedPosition;
     }
 
     /** Returns the keyspace's count of changes. */
@@ -181,6 +208,11 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                                         : 0));
     }
 
+    /** Returns where the latest snapshot stands in the replication stream. */
+    StreamPosition positionAtSnapshot() {
+        return streamPosition;
+    }
+
     /** Returns the count of changes at the latest snapshot. */
     long changesAtSnapshot() {
         return changesAtSnapshot;
@@ -196,21 +228,27 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
 
     /** Writes the latest snapshot as an RDB file, durably and atomically. */
     public void writeDump(Snapshot snapshot, Path file, BeforeRename lastStep) throws IOException {
-        // Redis and Valkey would ignore a trailer here, and so keep the fields for ever.
-        write(
-                snapshot,
-                file,
-                snapshot.hasFieldDeadlines() ? RdbDialect.VALKEY : RdbDialect.COMMON,
-                null,
-                lastStep);
+        RdbDialect dialect = dialectOfDump(snapshot);
+        AtomicFile.write(disk, file, out -> write(out, snapshot, dialect, null), lastStep);
         retainedByLastDump = keyspace.snapshotProgress().peakRetainedBytes();
+    }
+
+    public static RdbDialect dialectOfDump(Snapshot snapshot) {
+        // Redis and Valkey would ignore a trailer here, and so keep the fields for ever.
+        return snapshot.hasFieldDeadlines() ? RdbDialect.VALKEY : RdbDialect.COMMON;
+    }
+
+    /** Writes the latest snapshot as an RDB file to any stream. */
+    public void writeTo(OutputStream out, Snapshot snapshot, RdbDialect dialect)
+            throws IOException {
+        write(out, snapshot, dialect, null);
     }
 
     @Override
     public void writeBase(Snapshot snapshot, Path file) throws IOException {
         try (DeadlineTrailer trailer =
                 snapshot.hasFieldDeadlines() ? new DeadlineTrailer(disk, file) : null) {
-            write(snapshot, file, RdbDialect.COMMON, trailer, BeforeRename.NOTHING);
+            AtomicFile.write(disk, file, out -> write(out, snapshot, RdbDialect.COMMON, trailer));
         }
         retainedByLastBase = keyspace.snapshotProgress().peakRetainedBytes();
     }
@@ -226,43 +264,37 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     }
 
     private void write(
+            OutputStream out,
             Snapshot snapshot,
-            Path file,
             RdbDialect dialect,
-            @Nullable DeadlineTrailer trailer,
-            BeforeRename lastStep)
+            @Nullable DeadlineTrailer trailer)
             throws IOException {
         // The snapshot must hold no write that the log may yet lose.
         if (!queue.awaitKept(logPosition)) {
             throw new IOException("the append-only file failed");
         }
-        AtomicFile.write(
-                disk,
-                file,
-                out -> {
-                    RdbWriter rdb = new RdbWriter(out, dialect);
-                    SnapshotFile.begin(rdb, snapshotMillis);
-                    if (trailer != null) {
-                        rdb.auxField(DeadlineTrailer.AUX_FIELD, 1);
-                    }
-                    rdb.libraries(snapshot.libraries());
-                    for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
-                        try {
-                            rdb.write(page, snapshot);
-                        } catch (UnreadableValueException e) {
-                            // Leaving the key out would lose it, and silently.
-                            throw new DataException(String.valueOf(e.getMessage()));
-                        }
-                        if (trailer != null) {
-                            trailer.add(page);
-                        }
-                    }
-                    rdb.finish();
-                    if (trailer != null) {
-                        trailer.appendTo(out);
-                    }
-                },
-                lastStep);
+        RdbWriter rdb = new RdbWriter(out, dialect);
+        SnapshotFile.begin(rdb, snapshotMillis);
+        PositionMark.writeFields(streamPosition, rdb);
+        if (trailer != null) {
+            rdb.auxField(DeadlineTrailer.AUX_FIELD, 1);
+        }
+        rdb.libraries(snapshot.libraries());
+        for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
+            try {
+                rdb.write(page, snapshot);
+            } catch (UnreadableValueException e) {
+                // Leaving the key out would lose it, and silently.
+                throw new DataException(String.valueOf(e.getMessage()));
+            }
+            if (trailer != null) {
+                trailer.add(page);
+            }
+        }
+        rdb.finish();
+        if (trailer != null) {
+            trailer.appendTo(out);
+        }
     }
 
     @Override

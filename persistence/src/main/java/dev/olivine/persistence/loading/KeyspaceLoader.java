@@ -3,6 +3,8 @@ package dev.olivine.persistence.loading;
 import dev.olivine.persistence.aof.CommandReader;
 import dev.olivine.persistence.aof.FileLoadTarget;
 import dev.olivine.persistence.aof.QueuedFrames;
+import dev.olivine.persistence.backlog.PositionMark;
+import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileSource;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
@@ -54,6 +57,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     private final PersistenceHost host;
     private final Supplier<Replayer> replayers;
     private final ValueFiles values;
+    private final AtomicReference<StreamPosition> position;
     private final long maxBytes;
     private final LongConsumer onSnapshotLoaded;
     private final List<Bytes> libraries = new ArrayList<>();
@@ -69,6 +73,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
      * Makes a loader.
      *
      * @param onSnapshotLoaded is told how many keys each snapshot had
+     * @param position is kept at where the loaded data stands in the replication stream
      */
     public KeyspaceLoader(
             Disk disk,
@@ -77,8 +82,10 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
             PersistenceHost host,
             Supplier<Replayer> replayers,
             long maxBytes,
-            LongConsumer onSnapshotLoaded) {
+            LongConsumer onSnapshotLoaded,
+            AtomicReference<StreamPosition> position) {
         this.onSnapshotLoaded = onSnapshotLoaded;
+        this.position = position;
         this.values = values;
         this.disk = disk;
         this.keyspace = keyspace;
@@ -121,6 +128,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
         }
         replay(file, read.trailerOffset(), length);
         onSnapshotLoaded.accept(loadedKeys);
+        position.set(PositionMark.readFields(read.auxFields()));
     }
 
     @Override
@@ -242,6 +250,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
                 }
                 expect(0);
             }
+            position.set(commands.positionAfter(position.get()));
         }
     }
 

@@ -7,9 +7,9 @@ import dev.olivine.storage.value.Entry;
 import java.util.Objects;
 
 /**
- * Encodes the effects of units as RESP, the form in which the append-only file, a Raft log and an
- * {@link EffectSubscription} all carry them. A unit of several effects is put between MULTI and
- * EXEC, so that whoever reads it applies all of it or none.
+ * Encodes the effects of units as RESP, the form in which the append-only file, a Raft log and the
+ * replication stream all carry them. A unit of several effects is put between MULTI and EXEC, so
+ * that whoever reads it applies all of it or none.
  *
  * <p>The encoder fills {@link #buffer}, and calls {@link #makeRoom} when that is full. So a
  * subclass decides only where the bytes lie, and a word of any length is copied once, straight to
@@ -25,7 +25,7 @@ public abstract class EffectEncoder {
     private static final Bytes SET = Bytes.of("*3\r\n$3\r\nSET\r\n");
     private static final Bytes TIMED_SET = Bytes.of("*5\r\n$3\r\nSET\r\n");
     private static final Bytes PXAT = Bytes.of("$4\r\nPXAT\r\n");
-    private static final Bytes SELECT = Bytes.of("*2\r\n$6\r\nSELECT\r\n");
+    protected static final Bytes SELECT = Bytes.of("*2\r\n$6\r\nSELECT\r\n");
     private static final Bytes NEWLINE = Bytes.of("\r\n");
 
     /** The array that is being filled. */
@@ -70,6 +70,13 @@ public abstract class EffectEncoder {
         }
         if (several) {
             put(EXEC);
+        }
+    }
+
+    /** Encodes commands that change no data, and so need no database and no transaction. */
+    protected final void putMessages(Effects messages) {
+        for (int i = 0; i < messages.size(); i++) {
+            putEffect(messages.get(i));
         }
     }
 

@@ -84,6 +84,19 @@ public interface EffectLog {
     /** Queues a unit's effects, with its shards locked, and returns their position. */
     long append(Effects effects);
 
+    /** Returns false if {@link #appendMessages} would drop a client's messages. */
+    default boolean wantsMessages() {
+        return false;
+    }
+
+    /**
+     * Queues commands that replicas get and the log does not keep, such as PUBLISH, after all that
+     * is queued so far. They are sent once the position that it returns is settled.
+     */
+    default long appendMessages(Effects messages) {
+        return 0;
+    }
+
     /** Returns whether a position is settled and not lost. */
     boolean isKept(long position);
 

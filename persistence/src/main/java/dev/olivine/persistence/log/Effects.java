@@ -60,6 +60,30 @@ public final class Effects {
     private Effect[] effects = {};
     private int size;
     private long follows;
+    private @Nullable FollowedPosition followed;
+    private boolean steersReplicas;
+
+    /** Returns the message that holds one command for replicas' links, such as PING. */
+    public static Effects steeringReplicas(Request command) {
+        Effects effects = new Effects();
+        effects.steersReplicas = true;
+        effects.add(0, command);
+        return effects;
+    }
+
+    /** Returns whether these are no client's, so that WAIT need not cover them. */
+    public boolean steersReplicas() {
+        return steersReplicas;
+    }
+
+    /** Says that these effects come from a primary's stream. Its reader moves the position on. */
+    public void setFollowed(FollowedPosition position) {
+        followed = position;
+    }
+
+    public @Nullable FollowedPosition followed() {
+        return followed;
+    }
 
     /** Makes these effects come after a position in the log. */
     public void follow(long position) {

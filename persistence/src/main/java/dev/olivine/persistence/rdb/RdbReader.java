@@ -7,8 +7,6 @@ import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.UserData;
 
-import org.jspecify.annotations.Nullable;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -118,9 +116,9 @@ public final class RdbReader {
         return keys;
     }
 
-    /** Returns an auxiliary field, such as {@code ctime} or {@code repl-id}, or null. */
-    public @Nullable String auxField(String name) {
-        return auxFields.get(name);
+    /** Returns the auxiliary fields, such as {@code ctime} and {@code repl-id}, by name. */
+    public Map<String, String> auxFields() {
+        return Map.copyOf(auxFields);
     }
 
     /**

@@ -25,10 +25,14 @@ public final class RdbWriter {
     }
 
     /** Writes an auxiliary field. Redis and Valkey skip those that they do not know. */
-    public void auxField(String name, long value) throws IOException {
+    public void auxField(String name, String value) throws IOException {
         out.unsignedByte(RdbFormat.AUX);
         out.string(Bytes.of(name));
-        out.string(Bytes.of(Long.toString(value)));
+        out.string(Bytes.of(value));
+    }
+
+    public void auxField(String name, long value) throws IOException {
+        auxField(name, Long.toString(value));
     }
 
     public void libraries(List<Bytes> sources) throws IOException {

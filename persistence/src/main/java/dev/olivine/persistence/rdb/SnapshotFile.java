@@ -21,7 +21,8 @@ import java.util.regex.Pattern;
  *
  * @param trailerOffset where its {@link DeadlineTrailer} begins, or its length if it has none
  */
-public record SnapshotFile(int version, long keys, long trailerOffset) {
+public record SnapshotFile(
+        int version, long keys, long trailerOffset, Map<String, String> auxFields) {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotFile.class);
 
     /**
@@ -55,13 +56,13 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
         try (InputStream in = new ProgressInput(disk, file, 0, length)) {
             RdbReader reader = new RdbReader(in, file.toString(), length, databases, sink);
             long end = reader.read();
-            if (reader.auxField(DeadlineTrailer.AUX_FIELD) != null) {
+            if (reader.auxFields().containsKey(DeadlineTrailer.AUX_FIELD)) {
                 DeadlineTrailer.verify(disk, file, end, length);
-                return new SnapshotFile(reader.version(), reader.keys(), end);
+                return new SnapshotFile(reader.version(), reader.keys(), end, reader.auxFields());
             } else if (end < length) {
                 checkTrailingBytes(disk, file, reader.version(), end, length);
             }
-            return new SnapshotFile(reader.version(), reader.keys(), length);
+            return new SnapshotFile(reader.version(), reader.keys(), length, reader.auxFields());
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.olivine.persistence.sync;
 
 import dev.olivine.persistence.aof.AppendOnlyLog;
+import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.DirectoryLayout;
@@ -11,8 +12,6 @@ import dev.olivine.persistence.lifecycle.SaveScheduler;
 import dev.olivine.persistence.lifecycle.Snapshotter;
 import dev.olivine.persistence.loading.KeyspaceLoader;
 import dev.olivine.persistence.loading.PersistenceHost;
-import dev.olivine.persistence.log.EffectPublisher;
-import dev.olivine.persistence.log.EffectSubscription;
 import dev.olivine.storage.UserData;
 import dev.olivine.storage.keyspace.Snapshot;
 
@@ -45,7 +44,7 @@ public final class FullSyncInstaller {
     private final RewriteScheduler rewrites;
     private final LongFunction<KeyspaceLoader> loaders;
     private final PersistenceHost host;
-    private final EffectPublisher publisher;
+    private final StreamLifecycle stream;
 
     /** Makes an installer. {@code loaders} makes a loader that stops at a given use of memory. */
     public FullSyncInstaller(
@@ -57,8 +56,8 @@ public final class FullSyncInstaller {
             RewriteScheduler rewrites,
             LongFunction<KeyspaceLoader> loaders,
             PersistenceHost host,
-            EffectPublisher publisher) {
-        this.publisher = publisher;
+            StreamLifecycle stream) {
+        this.stream = stream;
         this.disk = disk;
         this.layout = layout;
         this.directory = directory;
@@ -77,52 +76,45 @@ public final class FullSyncInstaller {
         return host.maxLoadBytes() / 2;
     }
 
-    void run(Path snapshot, long maxBytes, Runnable blockUnits) throws IOException {
+    void run(Path snapshot, StreamPosition position, long maxBytes, Runnable blockUnits)
+            throws IOException {
         AppendOnlyLog log = directory.log();
         if (log != null && log.hasFailed()) {
             throw new IOException("the append-only file cannot be written");
         }
         blockUnits.run();
         if (log == null) {
-            writeCopy(layout.dataBeforeSync(), () -> {});
+            try (Snapshot old = snapshotter.takeSnapshot()) {
+                snapshotter.writeDump(
+                        old, layout.dataBeforeSync(), AtomicFile.BeforeRename.NOTHING);
+            }
         } else {
             log.sync();
         }
+        stream.end();
         try {
             snapshotter.refill(() -> {});
             loaders.apply(maxBytes).loadSnapshot(snapshot, disk.size(snapshot));
+            stream.beginFollowing(position);
             commit(log);
         } catch (IOException e) {
             LOG.warn(
                     "Going back to the data from before the sync: {}",
                     UserData.in(DataException.describe(e)));
+            stream.end();
             restore(log);
             throw e;
         } finally {
-            publisher.endAll(EffectSubscription.EndReason.DATA_REPLACED);
+
             discard(layout.dataBeforeSync());
-        }
-    }
-
-    void writeCopy(Path file, Runnable whileLocked) throws IOException {
-        try (Snapshot snapshot = snapshotter.takeSnapshot(whileLocked)) {
-            snapshotter.writeDump(snapshot, file, AtomicFile.BeforeRename.NOTHING);
-        }
-    }
-
-    /** Syncs the log, or with the log off saves a dump if the settings ask for dumps. */
-    void makeDurable() throws IOException {
-        AppendOnlyLog log = directory.log();
-        if (log != null) {
-            log.sync();
-        } else if (saves.areScheduled()) {
-            saves.run(() -> {});
         }
     }
 
     private void commit(@Nullable AppendOnlyLog log) throws IOException {
         if (log == null) {
-            makeDurable();
+            if (saves.areScheduled()) {
+                saves.run(() -> {});
+            }
             return;
         }
         String oldBase = log.baseName();

@@ -1,2 +1,5 @@
-/** Whole data sets that come in from a primary, or go out as a backup. */
+/**
+ * What replication asks of the data directory: whole data sets in and out, and the stream's start
+ * and end.
+ */
 package dev.olivine.persistence.sync;

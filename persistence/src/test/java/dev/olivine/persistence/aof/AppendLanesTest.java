@@ -52,7 +52,7 @@ class AppendLanesTest {
         List<Long> frameEnds = new ArrayList<>(List.of(0L));
         for (boolean last = false; !last; ) {
             last = writers.isDone();
-            PendingFrame taken = lanes.takeFrame(null);
+            PendingFrame taken = lanes.takeFrame(null, false);
             if (taken.size() > 0) {
                 frames.add(unitsIn(taken.inOrder()));
                 frameEnds.add(taken.position);

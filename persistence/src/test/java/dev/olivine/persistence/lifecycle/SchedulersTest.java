@@ -7,9 +7,13 @@ import dev.olivine.persistence.aof.FsyncPolicy;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.LogWriter;
+import dev.olivine.persistence.backlog.BacklogStores;
+import dev.olivine.persistence.backlog.ReplicationStream;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileThread;
+import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.persistence.lifecycle.PersistencePolicy.SaveRule;
 import dev.olivine.persistence.loading.PersistenceHost;
@@ -48,7 +52,15 @@ class SchedulersTest implements PersistenceHost {
     private final AtomicLong now = new AtomicLong(1000 * MINUTE_MILLIS);
     private final InstantSource clock = () -> Instant.ofEpochMilli(now.get());
     private final Keyspace keyspace = new Keyspace(1, false, clock, new Random(1));
-    private final LogQueue queue = LogQueue.of(keyspace);
+    private final ReplicationStream stream =
+            new ReplicationStream(
+                    new BacklogStores(
+                            new NoDisk(),
+                            Path.of("backlog"),
+                            new Random(1),
+                            new FileThread(Thread::new)),
+                    new Random(1));
+    private final LogQueue queue = LogQueue.of(keyspace, stream);
     private final PersistencePolicy policy =
             new PersistencePolicy(
                     FsyncPolicy.NO,
@@ -69,7 +81,7 @@ class SchedulersTest implements PersistenceHost {
         Disk disk = new SystemDisk();
         layout = new DirectoryLayout(path, "dump.rdb", "log", "a.aof");
         Snapshotter snapshotter =
-                new Snapshotter(disk, new ValueFiles(disk, false), keyspace, queue, clock);
+                new Snapshotter(disk, new ValueFiles(disk, false), keyspace, queue, stream, clock);
         directory =
                 new DataDirectory(
                         disk,
@@ -105,7 +117,7 @@ class SchedulersTest implements PersistenceHost {
 
     @AfterEach
     void close() throws IOException {
-        directory.close();
+        directory.close(() -> {});
     }
 
     @Test

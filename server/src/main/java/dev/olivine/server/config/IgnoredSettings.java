@@ -35,7 +35,7 @@ public final class IgnoredSettings {
                     lua-enable-insecure-api lua-replicate-commands mptcp no-appendfsync-on-rewrite
                     rdb-del-sync-files rdb-save-incremental-fsync rdbchecksum rdbcompression
                     repl-disable-tcp-nodelay repl-diskless-sync repl-mptcp repl-rdb-channel
-                    replica-announced replica-ignore-disk-write-errors replica-ignore-maxmemory
+                    replica-ignore-disk-write-errors replica-ignore-maxmemory
                     replica-lazy-flush set-proc-title
                     slave-ignore-maxmemory slave-lazy-flush
                     use-exit-on-panic
@@ -66,13 +66,12 @@ public final class IgnoredSettings {
                     loading-process-events-interval-bytes lookahead
                     max-new-connections-per-cycle max-new-tls-connections-per-cycle
                     maxmemory-eviction-tenacity min-io-threads-avoid-copy-reply
-                    min-replicas-max-lag min-slaves-max-lag min-string-size-avoid-copy-reply
+                    min-string-size-avoid-copy-reply
                     min-string-size-avoid-copy-reply-threaded prefetch-batch-max-size
-                    rdb-key-save-delay rdma-completion-vector rdma-rx-size repl-backlog-size
-                    repl-backlog-ttl repl-diskless-sync-delay repl-diskless-sync-max-replicas
-                    repl-ping-replica-period repl-ping-slave-period
-                    replica-announce-port replica-full-sync-buffer-limit replica-priority
-                    slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
+                    rdb-key-save-delay rdma-completion-vector rdma-rx-size
+                    repl-diskless-sync-delay repl-diskless-sync-max-replicas
+                    replica-full-sync-buffer-limit
+                    slot-migration-max-failover-repl-bytes
                     stream-idmp-duration stream-idmp-maxsize
                     watchdog-period
                     """);
@@ -87,8 +86,8 @@ public final class IgnoredSettings {
                     cluster-slot-stats-enabled debug-context
                     enable-module-command enable-protected-configs ignore-warnings
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind
-                    repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
-                    server-cpulist server_cpulist slave-announce-ip
+                    repl-diskless-load req-res-logfile sanitize-dump-payload
+                    server-cpulist server_cpulist
                     tls-dh-params-file
                     """);
 

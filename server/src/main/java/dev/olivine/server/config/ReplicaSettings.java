@@ -16,7 +16,7 @@ public final class ReplicaSettings {
                     SettingType.endpoint(),
                     Optional.empty(),
                     IMMUTABLE,
-                    "The Redis or Valkey to [follow](../operate/replication.md). REPLICAOF changes"
+                    "The primary to [follow](../operate/replication.md). REPLICAOF changes"
                             + " it.");
     public final Setting<String> user =
             SettingCatalog.declare(
@@ -38,8 +38,8 @@ public final class ReplicaSettings {
                     SettingType.integer(1, Integer.MAX_VALUE),
                     60,
                     CHANGEABLE,
-                    "Seconds of silence after which a primary, or the taker of a backup, counts as"
-                            + " gone.");
+                    "Seconds of silence after which a primary, a replica or the taker of a backup,"
+                            + " counts as gone.");
     public final Setting<Boolean> readOnly =
             SettingCatalog.declare(
                     "replica-read-only slave-read-only",
@@ -54,6 +54,39 @@ public final class ReplicaSettings {
                     true,
                     CHANGEABLE,
                     "Serves the data that it has while the link to the primary is down.");
+
+    public final Setting<Integer> priority =
+            SettingCatalog.declare(
+                    "replica-priority slave-priority",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    100,
+                    CHANGEABLE,
+                    "Sentinel promotes the replica with the lowest, and never one with 0.");
+
+    public final Setting<Boolean> announced =
+            SettingCatalog.declare(
+                    "replica-announced",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Lets Sentinel tell clients of this replica.");
+
+    public final Setting<String> announceHost =
+            SettingCatalog.declare(
+                    "replica-announce-ip slave-announce-ip",
+                    SettingType.hostOrEmpty(),
+                    "",
+                    CHANGEABLE,
+                    "The address or name by which the primary lists this replica. Empty is the one"
+                            + " that it connects from.");
+
+    public final Setting<Integer> announcePort =
+            SettingCatalog.declare(
+                    "replica-announce-port slave-announce-port",
+                    SettingType.integer(0, 65_535),
+                    0,
+                    CHANGEABLE,
+                    "The port that goes with it. 0 is the one that it listens on.");
 
     ReplicaSettings() {}
 }

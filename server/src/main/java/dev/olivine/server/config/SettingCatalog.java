@@ -138,6 +138,7 @@ public final class SettingCatalog {
     public static final AclSettings ACL = new AclSettings();
     public static final TlsSettings TLS = new TlsSettings();
     public static final ReplicaSettings REPLICA = new ReplicaSettings();
+    public static final PrimarySettings PRIMARY = new PrimarySettings();
     public static final ClusterSettings CLUSTER = new ClusterSettings();
     public static final Setting<Integer> DATABASES =
             declare(

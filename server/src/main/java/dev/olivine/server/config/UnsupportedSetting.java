@@ -37,10 +37,6 @@ public record UnsupportedSetting(
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
                     directive("loadmodule", "cannot load modules"),
                     directive("sentinel", "is not a sentinel"),
-                    setting(
-                            "min-replicas-to-write min-slaves-to-write",
-                            "cannot be a primary",
-                            "0"),
                     setting("import-mode", "cannot suspend expiry", "no"),
                     setting(
                             "aof-timestamp-enabled",

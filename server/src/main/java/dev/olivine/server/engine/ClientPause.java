@@ -14,6 +14,9 @@ import java.util.concurrent.TimeUnit;
  * the keyspace's clock says.
  */
 public final class ClientPause {
+    /** A hold has no end, so whoever it stops looks again this often, unless woken sooner. */
+    private static final long HOLD_MILLIS = 1_000;
+
     private static final long NANOS_PER_MILLI = 1_000_000;
 
     /** Longer than any server runs, and short enough not to overflow in nanoseconds. */
@@ -23,6 +26,7 @@ public final class ClientPause {
     private final Map<Long, Runnable> sleepers = new HashMap<>();
 
     private volatile boolean begun;
+    private volatile boolean held;
 
     @GuardedBy("this")
     private boolean stopsAll;
@@ -32,31 +36,50 @@ public final class ClientPause {
 
     /** As in Valkey, a second pause can lengthen the first and widen it, and no more. */
     public synchronized void begin(long millis, boolean all) {
-        long left = millisLeft();
+        long left = timedMillisLeft();
         stopsAll = all || (stopsAll && left > 0);
         endNanos = System.nanoTime() + Math.clamp(millis, left, MAX_MILLIS) * NANOS_PER_MILLI;
         begun = true;
     }
 
     public void end() {
-        List<Runnable> woken;
         synchronized (this) {
             begun = false;
-            woken = List.copyOf(sleepers.values());
         }
-        woken.forEach(Runnable::run);
+        wakeSleepers();
     }
 
-    /** Returns whether writes are paused. With no pause it costs one read. */
+    /**
+     * Pauses writes for the server's own sake, until {@link #release}. CLIENT UNPAUSE cannot end
+     * it.
+     */
+    void hold() {
+        held = true;
+    }
+
+    public void release() {
+        held = false;
+        wakeSleepers();
+    }
+
+    public boolean isHeld() {
+        return held;
+    }
+
+    /** Returns whether writes are paused. With no pause it takes no lock. */
     public boolean isOn() {
-        return begun && millisLeft() > 0;
+        return held || (begun && timedMillisLeft() > 0);
     }
 
     public synchronized boolean stopsReads() {
-        return isOn() && stopsAll;
+        return stopsAll && timedMillisLeft() > 0;
     }
 
-    public synchronized long millisLeft() {
+    public long millisLeft() {
+        return Math.max(timedMillisLeft(), held ? HOLD_MILLIS : 0);
+    }
+
+    private synchronized long timedMillisLeft() {
         long left = begun ? Math.ceilDiv(endNanos - System.nanoTime(), NANOS_PER_MILLI) : 0;
         begun = left > 0;
         return Math.max(left, 0);
@@ -92,5 +115,13 @@ public final class ClientPause {
 
     public synchronized boolean hasSleeper(long client) {
         return sleepers.containsKey(client);
+    }
+
+    private void wakeSleepers() {
+        List<Runnable> woken;
+        synchronized (this) {
+            woken = List.copyOf(sleepers.values());
+        }
+        woken.forEach(Runnable::run);
     }
 }

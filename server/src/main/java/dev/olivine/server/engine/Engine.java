@@ -64,4 +64,15 @@ public record Engine(
                 pause,
                 abort);
     }
+
+    /** Pauses writes and expiry until {@link ClientPause#release}. No shard may be locked. */
+    public void holdWrites() {
+        UnitOfWork work = new UnitOfWork(this);
+        work.begin(Keyspace.ALL_SHARDS);
+        try {
+            pause.hold();
+        } finally {
+            work.end();
+        }
+    }
 }

@@ -40,6 +40,8 @@ public final class ReplicationRole {
 
     private volatile RoleState state;
     private volatile boolean starting;
+    private volatile boolean lacksReplicas;
+    private volatile String primaryAddress = "";
     private volatile CompletableFuture<Boolean> changed = new CompletableFuture<>();
 
     public ReplicationRole(RoleState state) {
@@ -70,6 +72,27 @@ public final class ReplicationRole {
      */
     public void setStarting(boolean starting) {
         this.starting = starting;
+    }
+
+    /**
+     * Returns whether {@code min-replicas-to-write} forbids writes, if this server is a primary.
+     */
+    public boolean lacksReplicas() {
+        return lacksReplicas;
+    }
+
+    public void setLacksReplicas(boolean lacksReplicas) {
+        this.lacksReplicas = lacksReplicas;
+    }
+
+    /** Returns the error by which a replica sends a client to its primary. */
+    public String redirection() {
+        return "REDIRECT " + primaryAddress;
+    }
+
+    /** Takes the host and port of the primary, before the server becomes its replica. */
+    public void setPrimaryAddress(String primaryAddress) {
+        this.primaryAddress = primaryAddress;
     }
 
     /** Changes the role. Every shard must be locked. */

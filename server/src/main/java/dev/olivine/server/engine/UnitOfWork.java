@@ -48,6 +48,13 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     private final LockedKeyspace keyspace;
     private final ValueOffloading offloading;
     private @Nullable CompletableFuture<Long> finalPosition;
+
+    /**
+     * What replicas get after the effects, and the log does not keep. It is made at its first use.
+     */
+    private @Nullable Effects messages;
+
+    private boolean hasWritten;
     private long lockedShards;
     private long lastLogged;
     private boolean paused;
@@ -143,6 +150,24 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         }
     }
 
+    /** Passes a command that changes no data on to replicas, if there are any. */
+    public void passOn(Bytes... words) {
+        if (messages == null) {
+            messages = new Effects();
+        }
+        messages.add(0, words);
+    }
+
+    /** Returns false if {@link #passOn} would be in vain. */
+    public boolean wantsMessages() {
+        return log.wantsMessages();
+    }
+
+    /** Returns whether any unit so far has given the log or replicas anything. */
+    public boolean hasWritten() {
+        return hasWritten;
+    }
+
     /** Returns false if there is no log, nor anything else that reads effects. */
     public boolean wantsEffects() {
         return log.wantsEffects();
@@ -227,6 +252,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
      */
     public void noteLogged(long position) {
         lastLogged = Math.max(lastLogged, position);
+        hasWritten = true;
     }
 
     public long maxStringBytes() {
@@ -292,6 +318,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
                 effects.follow(Math.max(keyspace.logPosition(), lastLogged));
                 lastLogged = log.append(effects);
                 keyspace.stamp(lastLogged);
+                hasWritten = true;
                 effects.clear();
             }
             if (notifier != null) {
@@ -301,7 +328,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
                 invalidator.finish();
                 invalidator = null;
             }
-            return keyspace.logPosition();
+            return messages == null ? keyspace.logPosition() : appendMessages(messages);
         } finally {
             claimedBytes += claimedToTheEnd;
             claimedToTheEnd = 0;
@@ -312,5 +339,13 @@ public final class UnitOfWork implements ExpiryMode.Listener {
                 finalPosition = null;
             }
         }
+    }
+
+    /** Nobody else would settle their position soon, so this unit's reply waits for it. */
+    private long appendMessages(Effects pending) {
+        long position = pending.size() == 0 ? 0 : log.appendMessages(pending);
+        hasWritten |= pending.size() > 0;
+        pending.clear();
+        return Math.max(position, keyspace.logPosition());
     }
 }

@@ -4,15 +4,24 @@ import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.backlog.StreamPosition;
+import dev.olivine.persistence.backlog.StreamStatus;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.persistence.disk.NoDisk;
-import dev.olivine.persistence.sync.SnapshotTransfers;
-import dev.olivine.server.config.Settings;
+import dev.olivine.persistence.sync.ReplicaMarkers;
+import dev.olivine.persistence.sync.StreamLifecycle;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.config.value.SettingsException;
+import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
-import dev.olivine.server.replication.ReplicationProgress.Phase;
-import dev.olivine.server.security.tls.TlsService;
+import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.replication.primary.Primary;
+import dev.olivine.server.replication.replica.LinkServices;
+import dev.olivine.server.replication.replica.PrimaryLink;
+import dev.olivine.server.replication.replica.ReplicationProgress;
+import dev.olivine.server.replication.replica.ReplicationProgress.Phase;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,15 +32,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
- * Starts and stops this server's link to a primary. It has no thread while it follows nobody. The
- * methods that change the primary wait for the link's thread, so call them with no shard locked.
+ * Holds the server's role, and changes it. It has no thread while it follows nobody. The methods
+ * that change the role lock every shard and wait for the link's thread, so call them with no shard
+ * locked.
  */
 public final class Replication implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
@@ -40,87 +50,173 @@ public final class Replication implements AutoCloseable {
                     + " REPLICAOF host port for a full sync, or REPLICAOF NO ONE FORCE to take over"
                     + " without them";
 
-    private final PrimaryLink.Dependencies dependencies;
-    private final Replica replica;
-    private final Settings settings;
-    private final SnapshotTransfers transfers;
-    private final Consumer<Optional<Endpoint>> setPrimary;
+    private final Engine engine;
+    private final Persistence persistence;
+    private final StreamLifecycle stream;
+    private final ReplicaMarkers markers;
+    private final LinkServices services;
+    private final Consumer<Optional<Endpoint>> recordSetting;
+    private final FormerPrimaries formerPrimaries;
     private final ReplicationProgress progress = new ReplicationProgress();
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Primary primary;
+    private final Failover failover;
 
-    @GuardedBy("this")
-    private @Nullable PrimaryLink primaryLink;
+    /** The server that this one follows. Inside a transaction, the setting runs ahead of it. */
+    private volatile @Nullable Endpoint followed;
+
+    @GuardedBy("lock")
+    private @Nullable PrimaryLink link;
 
     /**
      * The primaries that were followed since this server was last one itself. Any of them may still
      * be in a settings file.
      */
-    @GuardedBy("this")
-    private final Set<String> followed = new HashSet<>();
+    @GuardedBy("lock")
+    private final Set<String> followedBefore = new HashSet<>();
 
-    @GuardedBy("this")
-    private CompletableFuture<?> following = CompletableFuture.completedFuture(true);
-
-    @GuardedBy("this")
+    @GuardedBy("lock")
     private boolean closed;
 
     /** Takes what changes the setting that names the primary. */
     public Replication(
-            Replica replica,
-            Settings settings,
-            Consumer<Optional<Endpoint>> setPrimary,
-            TlsService tls,
-            int ownPort,
-            ThreadFactory threads) {
-        this.dependencies = new PrimaryLink.Dependencies(replica, settings, tls, ownPort, threads);
-        this.replica = replica;
-        this.settings = settings;
-        this.transfers = replica.persistence().transfers();
-        this.setPrimary = setPrimary;
+            Engine engine,
+            Persistence persistence,
+            ClientMemoryPool buffers,
+            LinkServices services,
+            Consumer<Optional<Endpoint>> recordSetting) {
+        this.engine = engine;
+        this.persistence = persistence;
+        this.stream = persistence.replication().lifecycle();
+        this.markers = persistence.replication().markers();
+        this.services = services;
+        this.recordSetting = recordSetting;
+        this.formerPrimaries = new FormerPrimaries(markers);
+        this.primary =
+                new Primary(
+                        engine,
+                        persistence,
+                        services.settings(),
+                        services.counters(),
+                        buffers,
+                        services.threads(),
+                        lock,
+                        formerPrimaries::remove);
+        this.failover = new Failover(this, engine, persistence, services.threads());
     }
 
     /**
-     * Follows the primary that the settings name, unless this directory has taken over from it. A
-     * forgotten line in a file would otherwise replace every write since with the old primary's
-     * data. A replica that had halted stays a replica even if the settings name no primary.
+     * Takes up the role that the settings give, unless they name a {@linkplain FormerPrimaries
+     * former primary}. A replica that had halted stays a replica even if they name none.
+     *
+     * @param hasSocket whether replicas can connect, so that a primary's stream is worth going on
+     *     with
      */
-    public synchronized void start() throws IOException {
-        Endpoint primary = primary();
-        if (!replica.persistence().hasDirectory()) {
-            if (primary != null) {
+    public void start(boolean hasSocket) throws IOException {
+        Endpoint named = services.settings().get(REPLICA.primary).orElse(null);
+        if (!persistence.hasDirectory()) {
+            if (named != null) {
                 throw new DataException("Cannot follow a primary: " + NoDisk.REASON);
             }
             return;
         }
-        String haltedBehind = transfers.haltMarker().read();
-        progress.lacksWrites = haltedBehind != null;
-        if (primary != null && !transfers.hasTakenOverFrom(primary.text())) {
-            startLink(primary);
-        } else if (haltedBehind != null) {
-            stayHalted(haltedBehind);
-        } else if (primary != null) {
-            LOG.warn(
-                    "Ignoring the setting replicaof, because this server has taken over from {}."
-                            + " Remove the setting, or send REPLICAOF to give up the data here and"
-                            + " follow again",
-                    primary);
-            setPrimary.accept(Optional.empty());
+        changeRole(
+                () -> {
+                    String haltedBehind = markers.haltedBehind();
+                    progress.setLacksWrites(haltedBehind != null);
+                    boolean follows = named != null && !formerPrimaries.contains(named);
+                    StreamPosition loaded = persistence.loadedPosition();
+                    boolean resumes =
+                            haltedBehind == null
+                                    && (follows || hasSocket)
+                                    && loaded.database() < engine.keyspace().databases();
+                    stream.resume(resumes ? loaded : StreamPosition.NONE);
+                    if (follows) {
+                        startLink(newLink(Objects.requireNonNull(named)));
+                    } else if (haltedBehind != null) {
+                        stayHalted(haltedBehind);
+                    } else {
+                        startAsPrimary(named);
+                    }
+                });
+    }
+
+    /** Returns this server's side towards its own replicas. */
+    public Primary primary() {
+        return primary;
+    }
+
+    public boolean isHalted() {
+        return progress.phase() == Phase.HALTED;
+    }
+
+    /** Returns the fields of INFO replication, in order. */
+    public Map<String, Object> info() {
+        return new ReplicationInfo(this, services.settings(), status()).fields();
+    }
+
+    /**
+     * Ends any failover and the link to a primary. Its own replicas are closed after its clients.
+     */
+    @Override
+    public void close() {
+        failover.abort("the server is stopping");
+        lock.lock();
+        try {
+            closed = true;
+            stopLink();
+        } finally {
+            lock.unlock();
         }
     }
 
-    /** Returns false if that primary is being followed already. */
-    synchronized boolean follow(Endpoint primary) throws IOException {
-        if (primary.equals(primary()) && progress.phase != Phase.HALTED) {
-            return false;
-        }
-        requireOpen();
-        transfers.forgetTakeOver(primary.text());
-        stopLink();
-        if (progress.phase == Phase.HALTED) {
-            progress.restartAt(
-                    StreamPosition.NONE); // Only a full sync gets past the command that halted it.
-        }
-        startLink(primary);
-        return true;
+    @Nullable Endpoint followed() {
+        return followed;
+    }
+
+    /** Returns whether asking to follow a primary would change nothing. */
+    boolean isFollowing(Endpoint wanted) {
+        return wanted.equals(followed) && !isHalted();
+    }
+
+    ReplicationProgress progress() {
+        return progress;
+    }
+
+    Failover failover() {
+        return failover;
+    }
+
+    StreamStatus status() {
+        return persistence.replication().stream().status();
+    }
+
+    /**
+     * Changes only the setting, so that a CONFIG REWRITE later in a transaction writes the new
+     * role.
+     */
+    void recordSetting(@Nullable Endpoint wanted) {
+        recordSetting.accept(Optional.ofNullable(wanted));
+    }
+
+    PrimaryLink newLink(Endpoint target) {
+        return new PrimaryLink(target, services, progress);
+    }
+
+    /** Follows a primary by a link that has not been started. */
+    void follow(PrimaryLink next) throws IOException {
+        changeRole(
+                () -> {
+                    if (isFollowing(next.primary())) {
+                        return;
+                    }
+                    formerPrimaries.remove(next.primary());
+                    stopLink();
+                    if (isHalted()) {
+                        stream.end(); // Only a full sync gets past the command that halted it.
+                    }
+                    startLink(next);
+                });
     }
 
     /**
@@ -129,114 +225,107 @@ public final class Replication implements AutoCloseable {
      *
      * @param force whether to take over even though replication has halted
      */
-    synchronized void promote(boolean force) throws IOException {
-        Endpoint primary = primary();
-        if (primary == null) {
-            return;
-        }
-        requireOpen();
-        requireWholeData(force); // A refusal must not break off the sync that would mend it.
-        stopLink();
-        try {
-            requireWholeData(force); // The link may have halted on the last commands that it read.
-            transfers.takeOverFrom(followed);
-            if (progress.lacksWrites) {
-                transfers.haltMarker().delete();
-                progress.lacksWrites = false;
-            }
-        } catch (IOException e) {
-            if (progress.phase != Phase.HALTED) {
-                startLink(primary);
-            }
-            throw e;
-        }
-        LOG.info("Took over from {} at offset {}", primary, progress.position.offset());
-        progress.restartAt(StreamPosition.NONE);
-        progress.phase = Phase.CONNECT;
-        followed.clear();
-        replica.become(RoleState.PRIMARY);
-        setPrimary.accept(Optional.empty());
+    void promote(boolean force) throws IOException {
+        changeRole(
+                () -> {
+                    Endpoint old = followed;
+                    if (old != null) {
+                        takeOverFrom(old, force);
+                    }
+                });
     }
 
-    @Nullable Endpoint primary() {
-        return settings.get(REPLICA.primary).orElse(null);
-    }
-
-    ReplicationProgress progress() {
-        return progress;
-    }
-
-    public boolean isHalted() {
-        return progress.phase == Phase.HALTED;
-    }
-
-    /** Returns the fields of INFO replication, in order. */
-    public Map<String, Object> info() {
-        return ReplicationInfo.fields(settings, progress);
-    }
-
-    @Override
-    public synchronized void close() {
-        closed = true;
-        stopLink();
-    }
-
-    @GuardedBy("this")
-    private void startLink(Endpoint primary) {
-        progress.phase = Phase.CONNECT;
-        progress.failure = "";
-        progress.downSince = ReplicationProgress.NEVER;
-        becomeReplicaOf(primary);
-        primaryLink = new PrimaryLink(primary, dependencies, progress);
-        following =
-                CompletableFuture.runAsync(
-                        primaryLink, task -> dependencies.threads().newThread(task).start());
-    }
-
-    /** Does not connect, since a sync would replace the data and no setting asks for that. */
-    @GuardedBy("this")
-    private void stayHalted(String address) throws DataException {
-        Endpoint primary;
-        try {
-            primary = Endpoint.parse(List.of(address.split(" ", -1))).orElseThrow();
-        } catch (SettingsException | NoSuchElementException e) {
-            throw new DataException(
-                    transfers.haltMarker().file()
-                            + " does not hold a primary's host and port. Set replicaof, or delete"
-                            + " the file to serve data that lacks the primary's latest writes.");
-        }
-        progress.failure = "replication halted before this server was restarted";
-        progress.phase = Phase.HALTED;
-        becomeReplicaOf(primary);
-        LOG.error("Starting as a halted replica of {}: {}", primary, LACKS_WRITES);
-    }
-
-    @GuardedBy("this")
-    private void becomeReplicaOf(Endpoint primary) {
-        replica.become(RoleState.STALE);
-        setPrimary.accept(Optional.of(primary));
-        followed.add(primary.text());
-    }
-
-    private void requireWholeData(boolean force) throws IOException {
-        if (progress.lacksWrites && !force) {
+    void requireWholeData(boolean force) throws IOException {
+        if (progress.lacksWrites() && !force) {
             throw new IOException(LACKS_WRITES);
         }
     }
 
-    @GuardedBy("this")
+    private void takeOverFrom(Endpoint old, boolean force) throws IOException {
+        requireWholeData(force); // A refusal must not break off the sync that would mend it.
+        stopLink();
+        try {
+            requireWholeData(force); // The link may have halted on the last commands that it read.
+            persistence.secure();
+            formerPrimaries.addAll(followedBefore);
+            if (progress.lacksWrites()) {
+                markers.clearHalted();
+                progress.setLacksWrites(false);
+            }
+        } catch (IOException e) {
+            if (!isHalted()) {
+                startLink(newLink(old));
+            }
+            throw e;
+        }
+        LOG.info("Took over from {} at offset {}", old, status().offset());
+        progress.reset();
+        followedBefore.clear();
+        stream.lead();
+        services.replica().become(RoleState.PRIMARY);
+        followed = null;
+    }
+
+    private void startAsPrimary(@Nullable Endpoint ignored) {
+        if (ignored != null) {
+            LOG.warn(
+                    "Ignoring the setting replicaof, because this server has taken over from {}."
+                            + " Remove the setting, or send REPLICAOF to give up the data here and"
+                            + " follow again",
+                    ignored);
+        }
+        stream.lead();
+    }
+
+    private void startLink(PrimaryLink next) {
+        progress.reset();
+        becomeReplicaOf(next.primary());
+        link = next;
+        next.start();
+    }
+
+    /** Does not connect, since a sync would replace the data and no setting asks for that. */
+    private void stayHalted(String address) throws DataException {
+        Endpoint old;
+        try {
+            old = Endpoint.parse(List.of(address.split(" ", -1))).orElseThrow();
+        } catch (SettingsException | NoSuchElementException e) {
+            throw new DataException(
+                    markers.haltFile()
+                            + " does not hold a primary's host and port. Set replicaof, or delete"
+                            + " the file to serve data that lacks the primary's latest writes.");
+        }
+        progress.halt("replication halted before this server was restarted");
+        becomeReplicaOf(old);
+        LOG.error("Starting as a halted replica of {}: {}", old, LACKS_WRITES);
+    }
+
+    private void becomeReplicaOf(Endpoint next) {
+        engine.role().setPrimaryAddress(next.toString());
+        services.replica().become(RoleState.STALE);
+        stream.follow();
+        followed = next;
+        followedBefore.add(next.text());
+    }
+
     private void stopLink() {
-        if (primaryLink != null) {
-            primaryLink.stop();
-            following.join();
-            primaryLink = null;
+        if (link != null) {
+            link.stop();
+            link = null;
         }
     }
 
-    @GuardedBy("this")
-    private void requireOpen() throws IOException {
-        if (closed) {
-            throw new IOException("the server is shutting down");
+    /** Runs a step under the lock. Whether it fails or not, the setting then tells the truth. */
+    private void changeRole(IoStep step) throws IOException {
+        lock.lock();
+        try {
+            if (closed) {
+                throw new IOException("the server is shutting down");
+            }
+            step.run();
+        } finally {
+            recordSetting(followed);
+            lock.unlock();
         }
     }
 }

@@ -2,65 +2,98 @@ package dev.olivine.server.replication;
 
 import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
+import dev.olivine.persistence.backlog.ReplicationHistory.FormerId;
+import dev.olivine.persistence.backlog.StreamPosition;
+import dev.olivine.persistence.backlog.StreamStatus;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.value.Endpoint;
-import dev.olivine.server.replication.ReplicationProgress.Phase;
+import dev.olivine.server.replication.primary.ConnectedReplica;
+import dev.olivine.server.replication.primary.Primary;
+import dev.olivine.server.replication.replica.ReplicationProgress;
 
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
 
 /** The fields of INFO replication. */
 final class ReplicationInfo {
-    /** Tells Sentinel never to promote this server, which other replicas could not follow. */
-    private static final int PRIORITY = 0;
+    /** Tells Sentinel never to promote this server. */
+    private static final int NEVER_PROMOTE = 0;
 
-    private ReplicationInfo() {}
+    private final Replication replication;
+    private final Settings settings;
+    private final StreamStatus stream;
+    private final Map<String, Object> fields = new LinkedHashMap<>();
 
-    static Map<String, Object> fields(Settings settings, ReplicationProgress progress) {
-        Map<String, Object> fields = new LinkedHashMap<>();
-        Endpoint primary = settings.get(REPLICA.primary).orElse(null);
-        Phase phase = progress.phase;
-        StreamPosition position = progress.position;
-        fields.put("role", primary == null ? "master" : "slave");
-        if (primary != null) {
-            fields.put("master_host", primary.host());
-            fields.put("master_port", primary.port());
-            addLink(fields, phase, progress);
-            fields.put("slave_read_repl_offset", progress.readOffset);
-            fields.put("slave_repl_offset", position.offset());
-            fields.put("slave_priority", PRIORITY);
-            fields.put("slave_read_only", settings.get(REPLICA.readOnly) ? 1 : 0);
-            fields.put("replica_full_syncs", progress.fullSyncs);
-            fields.put("replica_partial_syncs", progress.partialSyncs);
+    ReplicationInfo(Replication replication, Settings settings, StreamStatus stream) {
+        this.replication = replication;
+        this.settings = settings;
+        this.stream = stream;
+    }
+
+    Map<String, Object> fields() {
+        Endpoint followed = replication.followed();
+        fields.put("role", followed == null ? "master" : "slave");
+        // A replica that has no place in a stream must lose when Sentinel compares offsets.
+        long offset = followed == null || stream.isKept() ? stream.offset() : 0;
+        if (followed != null) {
+            addOwnLink(followed, offset);
         }
-        fields.put("connected_slaves", 0);
-        fields.put("master_replid", position.history());
-        fields.put("master_repl_offset", position.offset());
+        addReplicas();
+        fields.put("master_failover_state", replication.failover().state().text);
+        addStream(offset);
         return fields;
     }
 
-    private static void addLink(
-            Map<String, Object> fields, Phase phase, ReplicationProgress progress) {
-        boolean up = phase == Phase.CONNECTED;
-        fields.put("master_link_status", up ? "up" : "down");
-        fields.put("master_link_halted", phase == Phase.HALTED ? 1 : 0);
-        fields.put("master_last_io_seconds_ago", up ? secondsSince(progress.heardAt) : -1);
-        fields.put("master_sync_in_progress", phase == Phase.SYNC ? 1 : 0);
-        if (phase == Phase.SYNC) {
-            fields.put("master_sync_total_bytes", progress.snapshotBytes);
-            fields.put("master_sync_read_bytes", progress.snapshotBytesRead);
-            fields.put("master_sync_last_io_seconds_ago", secondsSince(progress.heardAt));
+    private void addOwnLink(Endpoint followed, long offset) {
+        ReplicationProgress progress = replication.progress();
+        fields.put("master_host", followed.host());
+        fields.put("master_port", followed.port());
+        progress.describe(fields);
+        fields.put("slave_read_repl_offset", Math.max(progress.readOffset(), offset));
+        fields.put("slave_repl_offset", offset);
+        fields.put(
+                "slave_priority",
+                progress.lacksWrites() ? NEVER_PROMOTE : settings.get(REPLICA.priority));
+        fields.put("slave_read_only", settings.get(REPLICA.readOnly) ? 1 : 0);
+        fields.put("replica_announced", settings.get(REPLICA.announced) ? 1 : 0);
+    }
+
+    private void addReplicas() {
+        Primary primary = replication.primary();
+        List<ConnectedReplica> replicas = primary.replicas();
+        fields.put("connected_slaves", replicas.size());
+        if (Primary.requiresReplicas(settings)) {
+            fields.put("min_slaves_good_slaves", primary.countGood(settings));
         }
-        if (!up) {
-            fields.put("master_link_down_since_seconds", secondsSince(progress.downSince));
-            fields.put("master_link_error", progress.failure);
+        for (int i = 0; i < replicas.size(); i++) {
+            ConnectedReplica replica = replicas.get(i);
+            fields.put(
+                    "slave" + i,
+                    "ip=%s,port=%s,state=%s,offset=%s,lag=%s"
+                            .formatted(
+                                    replica.host(),
+                                    replica.port(),
+                                    replica.state().name().toLowerCase(Locale.ROOT),
+                                    replica.offset(),
+                                    replica.isOnline() ? replica.lagSeconds() : 0));
         }
     }
 
-    private static long secondsSince(long nanos) {
-        return nanos == ReplicationProgress.NEVER
-                ? -1
-                : TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - nanos);
+    /** These fields count the stream's bytes from 1, as PSYNC does. */
+    private void addStream(long offset) {
+        Optional<FormerId> former = stream.history().formerIds().stream().findFirst();
+        fields.put("master_replid", stream.history().id());
+        fields.put("master_replid2", former.map(FormerId::id).orElse(StreamPosition.NONE.id()));
+        fields.put("master_repl_offset", offset);
+        fields.put("second_repl_offset", former.map(id -> id.endOffset() + 1).orElse(-1L));
+        fields.put("repl_backlog_active", stream.isKept() ? 1 : 0);
+        fields.put("repl_backlog_size", replication.primary().backlogSize(stream));
+        fields.put(
+                "repl_backlog_first_byte_offset", stream.isKept() ? stream.startOffset() + 1 : 0);
+        fields.put("repl_backlog_histlen", stream.offset() - stream.startOffset());
+        fields.put("repl_backlog_on_disk", stream.isOnDisk() ? 1 : 0);
     }
 }

@@ -11,15 +11,18 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTip;
 import dev.olivine.server.dispatch.api.ServerCall;
-import dev.olivine.server.session.Reply;
+import dev.olivine.server.replication.primary.Primary;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
 
-/** WAIT and WAITAOF. Olivine has no replicas, so whoever waits for one waits out the timeout. */
+/** WAIT and WAITAOF. */
 public final class WaitCommands {
     private final Persistence persistence;
+    private final Primary primary;
 
-    public WaitCommands(Persistence persistence) {
+    public WaitCommands(Persistence persistence, Primary primary) {
+        this.primary = primary;
         this.persistence = persistence;
     }
 
@@ -29,7 +32,9 @@ public final class WaitCommands {
                 waiting("wait numreplicas timeout")
                         .arity(3)
                         .summary("Waits until replicas have this client's writes, and counts them.")
-                        .differs("The count is always 0: Olivine has no replicas.")
+                        .differs(
+                                "For a client that has written, it also waits for other clients'"
+                                        + " writes so far.")
                         .runsWithServer(this::awaitReplicas),
                 waiting("waitaof numlocal numreplicas timeout")
                         .arity(4)
@@ -62,9 +67,12 @@ public final class WaitCommands {
         }
         long replicas = call.nextLong();
         long timeoutMillis = BlockingTimeout.nextMillis(call);
-        CompletableFuture<?> enough =
-                replicas > 0 ? new CompletableFuture<>() : CompletableFuture.completedFuture(true);
-        call.answerAfter(enough, timeoutMillis, reply -> reply.integer(0));
+        long offset = offsetToReach(call);
+        IntSupplier count = () -> primary.count(replica -> replica.hasApplied(offset));
+        call.answerAfter(
+                primary.when(offset, () -> count.getAsInt() >= replicas),
+                timeoutMillis,
+                reply -> reply.integer(count.getAsInt()));
     }
 
     private void awaitSync(ServerCall call) {
@@ -85,15 +93,25 @@ public final class WaitCommands {
                 local && !call.inTransaction() && !persistence.isSynced(position)
                         ? persistence.requestSync()
                         : CompletableFuture.completedFuture(true);
+        long offset = offsetToReach(call);
+        IntSupplier count = () -> primary.count(replica -> replica.hasSynced(offset));
+        CompletableFuture<?> enough = primary.when(offset, () -> count.getAsInt() >= replicas);
+        CompletableFuture<?> both = CompletableFuture.allOf(synced, enough);
+        var _ = both.whenComplete((_, _) -> enough.cancel(false));
         call.answerAfter(
-                replicas > 0 ? new CompletableFuture<>() : synced,
+                both,
                 timeoutMillis,
-                reply -> counts(reply, position));
+                reply -> {
+                    reply.array(2);
+                    reply.integer(persistence.isSynced(position) ? 1 : 0);
+                    reply.integer(count.getAsInt());
+                });
     }
 
-    private void counts(Reply reply, long position) {
-        reply.array(2);
-        reply.integer(persistence.isSynced(position) ? 1 : 0);
-        reply.integer(0);
+    /**
+     * Noting each write's own offset would cost every write, so this is the latest of anybody's.
+     */
+    private long offsetToReach(ServerCall call) {
+        return call.hasWritten() ? persistence.streamOffsetOfWrites() : 0;
     }
 }

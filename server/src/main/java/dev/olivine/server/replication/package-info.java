@@ -1,2 +1,2 @@
-/** Following a Redis or Valkey primary, backups through SYNC, and WAIT. */
+/** The server's role, as a primary or a replica, and the commands that show and change it. */
 package dev.olivine.server.replication;

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -28,6 +29,7 @@ public final class ClientRegistry {
     private final AtomicLong lastId = new AtomicLong();
     private final Map<Long, Client> byId = new ConcurrentHashMap<>();
 
+    private final Set<Long> replicas = ConcurrentHashMap.newKeySet();
     private final LongAdder watching = new LongAdder();
 
     public long nextId() {
@@ -44,6 +46,17 @@ public final class ClientRegistry {
         return byId.size();
     }
 
+    /** Makes a client a replica, for as long as it is connected. */
+    public void noteReplica(ClientSession session) {
+        session.setFlag(ClientFlag.REPLICA, true);
+        replicas.add(session.id());
+        replicas.retainAll(byId.keySet()); // It may have been killed just now.
+    }
+
+    public int countReplicas() {
+        return replicas.size();
+    }
+
     /** Returns how many clients watch a key. */
     public long watching() {
         return watching.sum();
@@ -51,6 +64,7 @@ public final class ClientRegistry {
 
     public void remove(ClientSession session) {
         byId.remove(session.id());
+        replicas.remove(session.id());
     }
 
     public @Nullable Client of(ClientSession session) {

@@ -2,6 +2,8 @@ package dev.olivine.server.session;
 
 import dev.olivine.protocol.MemoryAllowance;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -20,7 +22,7 @@ public final class ClientSession {
     private final BlockingState blocking = new BlockingState();
     private final CloseRequest closing = new CloseRequest();
     private final ReplyMode replyMode = new ReplyMode();
-    private SyncOptions syncOptions = SyncOptions.UNSAID;
+    private @Nullable SyncOptions syncOptions;
     private Set<ClientFlag> flags = Set.of();
     private boolean noTouch;
     private int database;
@@ -95,11 +97,10 @@ public final class ClientSession {
     }
 
     public SyncOptions syncOptions() {
+        if (syncOptions == null) {
+            syncOptions = new SyncOptions();
+        }
         return syncOptions;
-    }
-
-    public void setSyncOptions(SyncOptions syncOptions) {
-        this.syncOptions = syncOptions;
     }
 
     public Set<ClientFlag> flags() {

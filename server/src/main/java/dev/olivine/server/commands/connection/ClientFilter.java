@@ -3,7 +3,9 @@ package dev.olivine.server.commands.connection;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.security.acl.Users;
+import dev.olivine.server.session.ClientFlag;
 import dev.olivine.server.session.ClientRegistry.Client;
+import dev.olivine.server.session.ClientSession;
 
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,10 +21,9 @@ import java.util.function.Predicate;
 final class ClientFilter {
     static final String USAGE =
             "[ID id...] [TYPE type] [ADDR ip:port] [LADDR ip:port] [IP ip] [USER username] [NAME"
-                + " name] [LIB-NAME name] [LIB-VER version] [DB db] [FLAGS flags] [MAXAGE seconds]"
-                + " [IDLE seconds] [SKIPME <YES | NO>]";
+                    + " name] [LIB-NAME name] [LIB-VER version] [DB db] [FLAGS flags] [CAPA capa]"
+                    + " [MAXAGE seconds] [IDLE seconds] [SKIPME <YES | NO>]";
 
-    private static final Set<String> OTHER_TYPES = Set.of("master", "primary", "slave", "replica");
     private static final Set<String> NOT_NEGATABLE = Set.of("maxage", "idle", "skipme");
     private static final String KNOWN_FLAGS = "OSMPxbtRBdcuAUreTIiEN";
 
@@ -71,6 +72,7 @@ final class ClientFilter {
             case "lib-name" -> having(client -> client.session().info().libraryName());
             case "lib-ver" -> having(client -> client.session().info().libraryVersion());
             case "flags" -> flags(call.nextText());
+            case "capa" -> capabilities(call.nextText());
             case "db" -> database();
             case "maxage" -> atLeast(name, client -> client.link().usage().age());
             case "idle" -> atLeast(name, client -> client.link().usage().idle());
@@ -92,12 +94,24 @@ final class ClientFilter {
     }
 
     private static Predicate<Client> type(String type) {
-        boolean normal = type.equalsIgnoreCase("normal");
-        boolean pubsub = type.equalsIgnoreCase("pubsub");
-        if (!normal && !pubsub && !OTHER_TYPES.contains(type.toLowerCase(Locale.ROOT))) {
-            throw CommandException.error("Unknown client type '" + type + "'");
+        String wanted =
+                switch (type.toLowerCase(Locale.ROOT)) {
+                    case "master", "primary" -> "primary";
+                    case "slave", "replica" -> "replica";
+                    case "pubsub" -> "pubsub";
+                    case "normal" -> "normal";
+                    default -> throw CommandException.error("Unknown client type '" + type + "'");
+                };
+        return client -> typeOf(client.session()).equals(wanted);
+    }
+
+    private static String typeOf(ClientSession session) {
+        if (session.flags().contains(ClientFlag.PRIMARY)) {
+            return "primary";
+        } else if (session.flags().contains(ClientFlag.REPLICA)) {
+            return "replica";
         }
-        return client -> client.session().subscriptions().isSubscribed() ? pubsub : normal;
+        return session.subscriptions().isSubscribed() ? "pubsub" : "normal";
     }
 
     private Predicate<Client> user(String user) {
@@ -117,6 +131,13 @@ final class ClientFilter {
             throw CommandException.error("Unknown flags found in the provided filter: " + wanted);
         }
         return client -> containsAll(ClientListLine.flags(client), wanted);
+    }
+
+    private static Predicate<Client> capabilities(String wanted) {
+        if (!containsAll("r", wanted)) {
+            throw CommandException.error("Unknown capa found in the provided filter: " + wanted);
+        }
+        return client -> containsAll(ClientListLine.capabilities(client), wanted);
     }
 
     private static boolean containsAll(String flags, String wanted) {

@@ -30,11 +30,19 @@ public final class ClientFlagCommands {
                         .in(CONNECTION)
                         .summary("Keeps the client's commands, but TOUCH, from counting as uses.")
                         .runsWithServer(call -> set(call, ClientFlag.NO_TOUCH, nextSwitch(call))),
+                control("client|capa capability...")
+                        .minArity(3)
+                        .ownState()
+                        .in(CONNECTION)
+                        .summary("With `redirect`, has a replica send the client to its primary.")
+                        .runsWithServer(ClientFlagCommands::announce),
                 control("readonly")
                         .evenWhileLoading()
                         .fast()
                         .in(CONNECTION)
-                        .summary("Accepts reads from a cluster's followers.")
+                        .summary(
+                                "Accepts reads from a cluster's followers, or from a replica that"
+                                        + " would redirect.")
                         .runsWithServer(call -> set(call, ClientFlag.READONLY, true)),
                 control("readwrite")
                         .evenWhileLoading()
@@ -42,6 +50,16 @@ public final class ClientFlagCommands {
                         .in(CONNECTION)
                         .summary("Undoes READONLY.")
                         .runsWithServer(call -> set(call, ClientFlag.READONLY, false)));
+    }
+
+    /** Capabilities that are unknown are passed over, so that a client can announce any. */
+    private static void announce(ServerCall call) {
+        while (call.hasNext()) {
+            if (call.nextText().equalsIgnoreCase("redirect")) {
+                call.session().setFlag(ClientFlag.FOLLOWS_REDIRECTS, true);
+            }
+        }
+        call.reply().ok();
     }
 
     private static boolean nextSwitch(ServerCall call) {

@@ -50,6 +50,7 @@ public final class ClientListLine {
         line.append(" age=").append(usage.age());
         line.append(" idle=").append(usage.idle());
         line.append(" flags=").append(flags(client));
+        line.append(" capa=").append(capabilities(client));
         line.append(" db=").append(session.shownDatabase());
         line.append(" sub=").append(subscriptions(session, SubscriptionKind.CHANNEL));
         line.append(" psub=").append(subscriptions(session, SubscriptionKind.PATTERN));
@@ -91,13 +92,14 @@ public final class ClientListLine {
 
     static String flags(Client client) {
         ClientSession session = client.session();
+        boolean isReplica = session.flags().contains(ClientFlag.REPLICA);
         String flags =
                 (session.subscriptions().isMonitor() ? "O" : "")
                         + (session.subscriptions().isSubscribed() ? "P" : "")
                         + (session.multi().transaction() != null ? "x" : "")
                         + (session.blocking().isWaiting() ? "b" : "")
                         + trackingFlags(session.subscriptions().tracker())
-                        + (session.closing().isRequested() ? "c" : "")
+                        + (session.closing().isRequested() && !isReplica ? "c" : "")
                         + (client.link().localAddress() instanceof UnixDomainSocketAddress
                                 ? "U"
                                 : "");
@@ -105,6 +107,10 @@ public final class ClientListLine {
             flags += flag.letter();
         }
         return flags.isEmpty() ? "N" : flags;
+    }
+
+    static String capabilities(Client client) {
+        return client.session().flags().contains(ClientFlag.FOLLOWS_REDIRECTS) ? "r" : "";
     }
 
     private static String trackingFlags(@Nullable TrackedClient tracker) {
@@ -129,7 +135,7 @@ public final class ClientListLine {
     }
 
     /** Formats an IP address. The JDK writes every zero in IPv6, where Redis writes "::1". */
-    static String ip(SocketAddress address) {
+    public static String ip(SocketAddress address) {
         if (!(address instanceof InetSocketAddress inet)) {
             return "";
         }

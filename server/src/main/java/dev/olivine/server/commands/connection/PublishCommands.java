@@ -22,6 +22,9 @@ import java.util.List;
 
 /** PUBLISH, SPUBLISH and PUBSUB. */
 public final class PublishCommands {
+    private static final Bytes PUBLISH = Bytes.of("PUBLISH");
+    private static final Bytes SPUBLISH = Bytes.of("SPUBLISH");
+
     private final ChannelRegistry channels;
 
     public PublishCommands(ChannelRegistry channels) {
@@ -37,7 +40,7 @@ public final class PublishCommands {
                         .reaches(ExtraAccess.FIRST_CHANNEL)
                         .passedOn()
                         .summary("Sends a message to a channel, and counts who gets it.")
-                        .runsWithServer(call -> publish(call, CHANNEL)),
+                        .runsWithServer(call -> publish(call, PUBLISH, CHANNEL)),
                 declare("spublish shardchannel message")
                         .arity(3)
                         .key(NOT_A_KEY)
@@ -45,7 +48,7 @@ public final class PublishCommands {
                         .reaches(ExtraAccess.FIRST_CHANNEL)
                         .passedOn()
                         .summary("Sends a message to a shard channel, and counts who gets it.")
-                        .runsWithServer(call -> publish(call, SHARD_CHANNEL)),
+                        .runsWithServer(call -> publish(call, SPUBLISH, SHARD_CHANNEL)),
                 control("pubsub").summary("Describes the subscriptions.").container(),
                 declare("pubsub|channels [pattern]")
                         .minArity(2)
@@ -74,11 +77,11 @@ public final class PublishCommands {
         return control(usage).pubsub().evenWhileLoading();
     }
 
-    private void publish(ServerCall call, SubscriptionKind kind) {
-        call.reply()
-                .integer(
-                        channels.publish(
-                                kind, call.nextBytes(), call.nextBytes(), call.finalPosition()));
+    private void publish(ServerCall call, Bytes command, SubscriptionKind kind) {
+        Bytes channel = call.nextBytes();
+        Bytes message = call.nextBytes();
+        call.reply().integer(channels.publish(kind, channel, message, call.finalPosition()));
+        call.effects().passOnMessage(command, channel, message);
     }
 
     private void names(ServerCall call, SubscriptionKind kind) {

@@ -24,14 +24,18 @@ public record ClientsInfo(
     @Override
     public void write(InfoSection section, LockedKeyspace locked) {
         ClientPause pause = engine.pause();
-        section.field("connected_clients", clients.count())
+        section.field("connected_clients", clients.count() - clients.countReplicas())
                 .field("maxclients", settings.get(SettingCatalog.MAXCLIENTS))
                 .field("client_recent_max_input_buffer", counters.inputBuffers().get())
                 .field("client_recent_max_output_buffer", counters.outputBuffers().get())
                 .field("blocked_clients", blockedClients.count())
                 .field("clients_in_timeout_table", blockedClients.countWithTimeout())
                 .field("tracking_clients", tracking.totals().clients())
-                .field("paused_reason", pause.isOn() ? "client_pause" : "none")
+                .field(
+                        "paused_reason",
+                        pause.isHeld()
+                                ? "failover_in_progress"
+                                : pause.isOn() ? "client_pause" : "none")
                 .field(
                         "paused_actions",
                         pause.stopsReads() ? "all" : pause.isOn() ? "write" : "none")

@@ -8,6 +8,7 @@ import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.ValueTiering;
 
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -20,7 +21,8 @@ public record MemoryInfo(
         ClientMemoryPool buffers,
         ServerStatistics statistics,
         ProcessUsage process,
-        Supplier<ScriptingUsage> scripting)
+        Supplier<ScriptingUsage> scripting,
+        LongSupplier backlogBytes)
         implements InfoSection.Writer {
     @Override
     public void write(InfoSection section, LockedKeyspace locked) {
@@ -83,7 +85,12 @@ public record MemoryInfo(
     }
 
     private void addBuffers(InfoSection section) {
-        section.field("mem_clients_normal", buffers.usedBytes())
+        long backlog = backlogBytes.getAsLong();
+        // Replicas all read the one backlog, and have no output of their own waiting.
+        section.field("mem_replication_backlog", backlog)
+                .field("mem_total_replication_buffers", backlog)
+                .field("mem_clients_slaves", 0)
+                .field("mem_clients_normal", Math.max(buffers.usedBytes() - backlog, 0))
                 .field("mem_clients_waiting", buffers.waiting())
                 .field("mem_aof_buffer", engine.log().queuedBytes());
         if (!engine.keyspace().isPartitioned()) {

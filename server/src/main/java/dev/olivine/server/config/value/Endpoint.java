@@ -28,6 +28,11 @@ public record Endpoint(String host, int port) implements Comparable<Endpoint> {
         return Optional.of(new Endpoint(words.getFirst(), Integer.parseInt(words.getLast())));
     }
 
+    /** Returns whether some text has the form of a host name or a literal address. */
+    public static boolean isHost(String text) {
+        return text.matches(HOST);
+    }
+
     /** Formats this endpoint in the form that {@link #parse} reads. */
     public String text() {
         return host + " " + port;

@@ -10,7 +10,10 @@ public final class CommandException extends RuntimeException {
     public enum ErrorKind {
         /** The request is at fault, or asks for too much. */
         FAILURE,
-        /** A cluster's client must see the code first, and so EXEC passes it on unwrapped. */
+        /**
+         * The client is sent elsewhere. It must see the code first, and so EXEC passes it on
+         * unwrapped.
+         */
         REDIRECTION,
         /** The log takes no write just now. Nothing ran, and the same request may succeed later. */
         LOG_REFUSAL

@@ -72,6 +72,15 @@ public final class EffectRecorder {
         work.effects().add(db.index(), other);
     }
 
+    /**
+     * Sends a published message to replicas too, after the unit's writes. The log does not keep it.
+     */
+    public void passOnMessage(Bytes command, Bytes channel, Bytes message) {
+        if (work.wantsMessages()) {
+            work.passOn(command, channel, message);
+        }
+    }
+
     /** Logs nothing, because the unit has undone all that it changed. Not inside a transaction. */
     public void logNothing() {
         requestIsReplaced = true;

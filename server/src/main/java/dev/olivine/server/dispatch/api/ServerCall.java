@@ -48,10 +48,22 @@ public interface ServerCall extends Call {
     /** See {@link UnitOfWork#lastWritePosition}. */
     long lastWritePosition();
 
+    /** See {@link UnitOfWork#hasWritten}. */
+    boolean hasWritten();
+
+    /**
+     * Has something done once EXEC's unit has ended, and before its reply is sent. If that throws a
+     * {@link CommandException}, the error takes the reply's place.
+     */
+    void afterTransaction(Runnable action);
+
     /** See {@link UnitOfWork#finalPosition}. */
     CompletableFuture<Long> finalPosition();
 
-    /** Replies once something has happened or the time is up, or at once if it may not wait. */
+    /**
+     * Replies once something has happened or the time is up, or at once if it may not wait. The
+     * event is cancelled when the wait ends.
+     */
     default void answerAfter(
             CompletableFuture<?> event, long timeoutMillis, Consumer<Reply> answer) {
         BlockingRequest.AwaitedEvent awaited = new BlockingRequest.AwaitedEvent(event, answer);
@@ -59,6 +71,7 @@ public interface ServerCall extends Call {
                 || !tryOrBlock(
                         new BlockingRequest(
                                 List.of(), _ -> false, _ -> false, timeoutMillis, null, awaited))) {
+            event.cancel(false);
             answer.accept(reply());
         }
     }

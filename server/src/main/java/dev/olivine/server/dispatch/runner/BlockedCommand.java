@@ -11,6 +11,7 @@ import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.blocking.BlockedClient.WaitOutcome;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.events.tracking.TrackedClient;
+import dev.olivine.server.session.ClientFlag;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
 
@@ -115,6 +116,9 @@ final class BlockedCommand {
             }
         }
         session.blocking().set(null);
+        if (blockingRequest.event() != null) {
+            blockingRequest.event().happened().cancel(false);
+        }
         session.allowance().release(blockingRequest.heapBytes());
         if (tracker != null) {
             // The write that ended the wait has used up the tracking of its key.
@@ -135,13 +139,7 @@ final class BlockedCommand {
                     blockingRequest.event().answer().accept(reply);
                 }
             }
-            case DEMOTED -> {
-                errorReplies.error(
-                        "UNBLOCKED force unblock from blocking operation, instance state changed"
-                                + " (master -> replica?)",
-                        reply);
-                session.closing().afterReply();
-            }
+            case DEMOTED -> answerDemotion(reply);
             case MOVED -> {
                 errorReplies.error(
                         Objects.requireNonNull(services.engine().log().describeLoss(seenPosition)),
@@ -165,6 +163,19 @@ final class BlockedCommand {
     void abandon(UnitOfWork work) {
         blockedClient.end(WaitOutcome.ABANDONED);
         var _ = finish(work);
+    }
+
+    private void answerDemotion(Reply reply) {
+        if (session.flags().contains(ClientFlag.FOLLOWS_REDIRECTS)
+                && blockingRequest.event() == null) {
+            errorReplies.error(services.engine().role().redirection(), reply);
+            return;
+        }
+        errorReplies.error(
+                "UNBLOCKED force unblock from blocking operation, instance state changed"
+                        + " (master -> replica?)",
+                reply);
+        session.closing().afterReply();
     }
 
     private void serve(UnitOfWork work) {

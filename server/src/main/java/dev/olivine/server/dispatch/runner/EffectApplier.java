@@ -1,5 +1,6 @@
 package dev.olivine.server.dispatch.runner;
 
+import dev.olivine.persistence.log.FollowedPosition;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.protocol.Request;
@@ -60,6 +61,8 @@ public final class EffectApplier implements Replayer {
     private final LockedKeyspace everyShard;
     private CompletableFuture<?> stopped = new CompletableFuture<>();
     private @Nullable CommandMeter meter;
+    private final FollowedPosition followed = new FollowedPosition();
+    private long streamOffset;
     private Runnable countError = () -> {};
 
     /**
@@ -173,6 +176,15 @@ public final class EffectApplier implements Replayer {
         }
     }
 
+    /**
+     * As {@link #apply}, for a primary's command that ends at an offset. The log keeps that too.
+     */
+    public long applyFromStream(Request request, long endOffset) throws ApplyException {
+        streamOffset = endOffset;
+        units.work.effects().setFollowed(followed);
+        return apply(request);
+    }
+
     /** Drops the queue or the locks of a transaction whose EXEC will not come. */
     public void abandonTransaction() {
         session.multi().end();
@@ -221,6 +233,7 @@ public final class EffectApplier implements Replayer {
                 } else {
                     runAllOrNothing(queue);
                 }
+                followed.set(streamOffset, session.database());
                 units.serveWaiters(ready);
             } finally {
                 position = units.log();

@@ -10,6 +10,8 @@ import dev.olivine.server.dispatch.api.CommandFlag;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
+import dev.olivine.server.session.ClientFlag;
+import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Transaction;
 import dev.olivine.server.session.WriteNeeds;
 import dev.olivine.storage.ExpiryMode;
@@ -18,27 +20,48 @@ import dev.olivine.storage.keyspace.LockedKeyspace;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
+import java.util.Set;
 
-/** What a replica, or a server that is still starting, refuses its clients. */
+/**
+ * What the server refuses one client because it is a replica, lacks replicas, or is still starting.
+ */
 final class ReplicaRules {
     private static final String READ_ONLY = "READONLY You can't write against a read only replica.";
     private static final String STALE =
             "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
 
+    private static final String NO_REPLICAS = "NOREPLICAS Not enough good replicas to write.";
+
     private final ReplicationRole role;
     private final Settings settings;
     private final CommandTable table;
+    private final ClientSession session;
 
-    ReplicaRules(ReplicationRole role, Settings settings, CommandTable table) {
+    ReplicaRules(
+            ReplicationRole role, Settings settings, CommandTable table, ClientSession session) {
+        this.session = session;
         this.role = role;
         this.settings = settings;
         this.table = table;
     }
 
+    /** Checks a request as it arrives. */
     void check(Command command) {
         if (role.isStarting() && !command.has(CommandFlag.LOADING)) {
             throw new CommandException(ReplicationRole.LOADING_ERROR);
         } else if (role.state().isReplica()) {
+            redirectIfWanted(command);
+            checkOnReplica(command);
+        } else if (role.lacksReplicas() && command.needs().writes()) {
+            throw new CommandException(NO_REPLICAS);
+        }
+    }
+
+    /**
+     * Checks a script's command. Replicas were counted as it began, so that it is not cut in two.
+     */
+    void checkInScript(Command command) {
+        if (role.state().isReplica()) {
             checkOnReplica(command);
         }
     }
@@ -66,12 +89,15 @@ final class ReplicaRules {
             WriteNeeds needs,
             @Nullable String refusal) {
         if (!role.state().isReplica()) {
-            return refusal;
+            return refusal == null && role.lacksReplicas() ? NO_REPLICAS : refusal;
         }
+        redirectIfWanted(command);
         checkOnReplica(command);
         if (transaction != null) {
             for (Request queued : transaction.requests()) {
-                checkOnReplica(Objects.requireNonNull(table.find(queued)));
+                Command queuedCommand = Objects.requireNonNull(table.find(queued));
+                redirectIfWanted(queuedCommand);
+                checkOnReplica(queuedCommand);
             }
         }
         if (settings.get(REPLICA.readOnly)) {
@@ -81,6 +107,16 @@ final class ReplicaRules {
             locked.useExpiry(ExpiryMode.REMOVE);
         }
         return refusal;
+    }
+
+    /** A client that has sent CLIENT CAPA redirect is served by a replica only after READONLY. */
+    private void redirectIfWanted(Command command) {
+        Set<ClientFlag> flags = session.flags();
+        if (flags.contains(ClientFlag.FOLLOWS_REDIRECTS)
+                && (command.needs().writes()
+                        || (command.reads() && !flags.contains(ClientFlag.READONLY)))) {
+            throw new CommandException(role.redirection(), CommandException.ErrorKind.REDIRECTION);
+        }
     }
 
     private void checkOnReplica(Command command) {

@@ -20,6 +20,7 @@ import dev.olivine.storage.keyspace.BusyScriptGate;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -89,7 +90,7 @@ public final class RequestProcessor {
         units = new UnitRunner(engine, table, session, server.blockedClients, server.cluster);
         work = units.work;
         call = units.call;
-        replicaRules = new ReplicaRules(engine.role(), server.settings, table);
+        replicaRules = new ReplicaRules(engine.role(), server.settings, table, session);
         checks =
                 new RequestChecks(
                         table, server.accessControl, replicaRules, busyScriptGate, session);
@@ -141,9 +142,10 @@ public final class RequestProcessor {
             Transaction open = session.multi().transaction();
             if (open != null && command.scope() != Command.Scope.ENDS_TRANSACTION) {
                 transactions.enqueue(open, command, request);
+            } else if (open != null && command.is(CommandTrait.RUNS_TRANSACTION)) {
+                runTransaction(command, request, open);
             } else {
-                boolean isExec = open != null && command.is(CommandTrait.RUNS_TRANSACTION);
-                runUnit(command, request, isExec ? open : null, true);
+                runUnit(command, request, null, true);
                 UnlockedStep step = call.unlockedStep();
                 if (step != null) {
                     runUnlocked(step, command, request);
@@ -214,6 +216,22 @@ public final class RequestProcessor {
             position = units.log(); // Log.
             retriesOnLoss = command.reads() && !command.blocks();
             failsOnLoss = needs.mayWrite() || command.blocks() || transaction != null;
+        }
+    }
+
+    /** Runs EXEC, and then what its commands could not do while they held shards. */
+    private void runTransaction(Command exec, Request request, Transaction transaction) {
+        int replyStart = session.reply().size();
+        runUnit(exec, request, transaction, true);
+        List<Runnable> remaining = call.takeAfterTransaction();
+        if (!remaining.isEmpty()) {
+            endReservation();
+            try {
+                remaining.forEach(Runnable::run);
+            } catch (CommandException failure) {
+                session.reply().truncate(replyStart);
+                invoker.error(failure.reply());
+            }
         }
     }
 

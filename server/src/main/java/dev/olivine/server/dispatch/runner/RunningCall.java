@@ -21,6 +21,7 @@ import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +46,7 @@ final class RunningCall extends RequestArguments implements ServerCall {
     private boolean scripted;
     private @Nullable BlockingRequest blockingRequest;
     private @Nullable UnlockedStep unlockedStep;
+    private List<Runnable> afterTransaction = List.of();
 
     RunningCall(Keyspace keyspace, ClientSession session, UnitOfWork work, RequestRoute route) {
         super(keyspace);
@@ -226,6 +228,26 @@ final class RunningCall extends RequestArguments implements ServerCall {
 
     void endUnlockedStep() {
         unlockedStep = null;
+    }
+
+    @Override
+    public void afterTransaction(Runnable action) {
+        if (afterTransaction.isEmpty()) {
+            afterTransaction = new ArrayList<>();
+        }
+        afterTransaction.add(action);
+    }
+
+    /** Returns what the commands of the last transaction have left to do, and forgets it. */
+    List<Runnable> takeAfterTransaction() {
+        List<Runnable> taken = afterTransaction;
+        afterTransaction = List.of();
+        return taken;
+    }
+
+    @Override
+    public boolean hasWritten() {
+        return work.hasWritten();
     }
 
     @Override

@@ -72,7 +72,7 @@ final class ScriptCommandRunner implements ScriptHost {
             } else if (!command.accepts(request.count())) {
                 throw CommandException.error("Wrong number of args calling command from script");
             }
-            replicaRules.check(command);
+            replicaRules.checkInScript(command);
             call.route().admitInScript(command, request);
             rules.admit(command, request);
         } catch (CommandException error) {

@@ -226,7 +226,11 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     boolean isEvictable() {
-        return !session.flags().contains(ClientFlag.NO_EVICT);
+        return !session.flags().contains(ClientFlag.NO_EVICT) && !isReplica();
+    }
+
+    boolean isReplica() {
+        return session.flags().contains(ClientFlag.REPLICA);
     }
 
     void evict() {
@@ -384,6 +388,7 @@ final class Connection implements ClientConnection, RequestLimits {
             working = true;
             long timeoutMillis = settings.get(SettingCatalog.REPLICA.timeout) * 1000L;
             download.writeTo(
+                    input,
                     output.direct(
                             writing -> closeAt = writing ? manager.now() + timeoutMillis : NEVER));
             working = false;

@@ -29,6 +29,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Admits connections, checks them periodically for timeouts and limits, and closes them all at
@@ -120,12 +123,21 @@ public final class ConnectionManager {
     /**
      * Gives clients {@code grace} to receive their last replies, kills the rest, and returns when
      * all have ended.
+     *
+     * @param closeReplicas is given the time that is left, once only replicas are
      */
-    public void drain(Duration grace) {
+    public void drain(Duration grace, Consumer<Duration> closeReplicas) {
         long started = System.nanoTime();
-        while (!open.isEmpty()) {
-            open.forEach(Connection::drain);
-            if (grace.minusNanos(System.nanoTime() - started).isNegative()) {
+        Supplier<Duration> left = () -> grace.minusNanos(System.nanoTime() - started);
+        drain(connection -> !connection.isReplica(), left);
+        closeReplicas.accept(left.get());
+        drain(_ -> true, left);
+    }
+
+    private void drain(Predicate<Connection> which, Supplier<Duration> timeLeft) {
+        while (open.stream().anyMatch(which)) {
+            open.stream().filter(which).forEach(Connection::drain);
+            if (timeLeft.get().isNegative()) {
                 killAll();
             }
             LockSupport.parkNanos(POLL_NANOS);

@@ -1,0 +1,149 @@
+package dev.olivine.server.replication;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.config.value.Endpoint;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.replication.primary.ConnectedReplica;
+import dev.olivine.server.replication.primary.Primary;
+import dev.olivine.server.replication.replica.PrimaryLink;
+import dev.olivine.storage.UserData;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+
+/**
+ * FAILOVER: hands a primary's role to one of its replicas, and loses no write.
+ *
+ * <p>Writes are held back until a replica has acknowledged the whole stream. That replica is then
+ * asked to take over, by a PSYNC with the word FAILOVER. Only once it has agreed does this server
+ * become its replica, on the same connection. So an abort has no role to put back, and a client
+ * that is redirected finds a primary.
+ */
+final class Failover {
+    private static final Logger LOG = LoggerFactory.getLogger(Failover.class);
+
+    /** The states, with the names that INFO gives them. */
+    enum FailoverState {
+        NONE("no-failover"),
+        WAITING("waiting-for-sync"),
+        HANDING_OVER("failover-in-progress");
+
+        final String text;
+
+        FailoverState(String text) {
+            this.text = text;
+        }
+    }
+
+    /**
+     * What was asked for.
+     *
+     * @param target null for whichever replica catches up first
+     * @param timeoutMillis how long to wait for that, or 0 for no limit
+     * @param force whether to hand over to the target even if it has not caught up by then
+     */
+    record FailoverPlan(@Nullable Endpoint target, long timeoutMillis, boolean force) {
+        boolean allows(ConnectedReplica replica) {
+            return replica.port() != 0 && (target == null || replica.isAt(target));
+        }
+    }
+
+    private final Replication replication;
+    private final Engine engine;
+    private final Persistence persistence;
+    private final ThreadFactory threads;
+    private final AtomicReference<FailoverState> state = new AtomicReference<>(FailoverState.NONE);
+
+    /** Completes with the reason if the latest failover is aborted. */
+    private volatile CompletableFuture<String> aborted = new CompletableFuture<>();
+
+    private volatile CompletableFuture<?> running = CompletableFuture.completedFuture(true);
+
+    Failover(
+            Replication replication,
+            Engine engine,
+            Persistence persistence,
+            ThreadFactory threads) {
+        this.replication = replication;
+        this.engine = engine;
+        this.persistence = persistence;
+        this.threads = threads;
+    }
+
+    FailoverState state() {
+        return state.get();
+    }
+
+    boolean isRunning() {
+        return state.get() != FailoverState.NONE;
+    }
+
+    /** Holds writes back and starts, unless a failover is running. No shard may be locked. */
+    boolean start(FailoverPlan plan) {
+        if (!state.compareAndSet(FailoverState.NONE, FailoverState.WAITING)) {
+            return false;
+        }
+        CompletableFuture<String> abort = new CompletableFuture<>();
+        aborted = abort;
+        engine.holdWrites();
+        running =
+                CompletableFuture.runAsync(
+                        () -> run(plan, abort), task -> threads.newThread(task).start());
+        return true;
+    }
+
+    /** Stops a failover that is running, and waits until it has ended. */
+    void abort(String reason) {
+        aborted.complete(reason);
+        running.join();
+    }
+
+    private void run(FailoverPlan plan, CompletableFuture<String> abort) {
+        try {
+            Endpoint target = awaitTarget(plan, abort);
+            state.set(FailoverState.HANDING_OVER);
+            PrimaryLink link = replication.newLink(target);
+            link.askToTakeOver(abort);
+            replication.follow(link);
+            LOG.info("{} has taken over", target);
+        } catch (IOException e) {
+            LOG.warn(
+                    "The failover is aborted, and this server stays the primary: {}",
+                    UserData.in(abort.getNow(DataException.describe(e))));
+        } finally {
+            engine.pause().release();
+            state.set(FailoverState.NONE);
+        }
+    }
+
+    private Endpoint awaitTarget(FailoverPlan plan, CompletableFuture<String> abort)
+            throws IOException {
+        Primary primary = replication.primary();
+        long end = persistence.streamOffsetOfWrites();
+        Predicate<ConnectedReplica> isReady =
+                replica -> plan.allows(replica) && replica.hasApplied(end);
+        CompletableFuture<Boolean> caughtUp = primary.when(end, () -> primary.count(isReady) > 0);
+        if (plan.timeoutMillis() > 0) {
+            var _ = caughtUp.completeOnTimeout(false, plan.timeoutMillis(), TimeUnit.MILLISECONDS);
+        }
+        CompletableFuture.anyOf(caughtUp, abort).join();
+        caughtUp.cancel(false);
+        Optional<ConnectedReplica> ready = primary.replicas().stream().filter(isReady).findFirst();
+        if (abort.isDone() || (ready.isEmpty() && !plan.force())) {
+            throw new IOException("no replica caught up in time");
+        }
+        return ready.map(replica -> new Endpoint(replica.host(), replica.port()))
+                .orElseGet(() -> Objects.requireNonNull(plan.target()));
+    }
+}

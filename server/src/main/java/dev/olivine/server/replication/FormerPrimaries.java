@@ -1,0 +1,88 @@
+package dev.olivine.server.replication;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.sync.ReplicaMarkers;
+import dev.olivine.server.config.value.Endpoint;
+import dev.olivine.server.replication.primary.ConnectedReplica;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+
+/**
+ * The primaries that this directory has taken over from. A {@code replicaof} setting may not name
+ * one: a forgotten line in a file would replace every write since with that server's older data.
+ *
+ * <p>A primary stops being one of them when a command asks to follow it, or when it connects as a
+ * replica. It then has this server's writes, and may rightly take over again.
+ */
+final class FormerPrimaries {
+    private static final Logger LOG = LoggerFactory.getLogger(FormerPrimaries.class);
+
+    private final ReplicaMarkers markers;
+    private final ReentrantLock lock = new ReentrantLock();
+
+    FormerPrimaries(ReplicaMarkers markers) {
+        this.markers = markers;
+    }
+
+    boolean contains(Endpoint primary) throws IOException {
+        return markers.formerPrimaries().contains(primary.text());
+    }
+
+    void addAll(Set<String> addresses) throws IOException {
+        change(known -> known.addAll(addresses));
+    }
+
+    void remove(Endpoint primary) throws IOException {
+        change(known -> known.remove(primary.text()));
+    }
+
+    /** Removes the entries for a server that has connected as a replica. */
+    void remove(ConnectedReplica replica) {
+        String port = " " + replica.port();
+        try {
+            // Names are resolved with no lock held, since a failover must not wait for that.
+            List<String> same =
+                    markers.formerPrimaries().stream()
+                            .filter(address -> address.endsWith(port))
+                            .filter(address -> isSameHost(address.split(" ", 2)[0], replica.host()))
+                            .toList();
+            change(known -> known.removeAll(same));
+        } catch (IOException e) {
+            LOG.warn("Cannot update the former primaries: {}", DataException.describe(e));
+        }
+    }
+
+    private void change(Predicate<SortedSet<String>> edit) throws IOException {
+        lock.lock();
+        try {
+            SortedSet<String> known = markers.formerPrimaries();
+            if (edit.test(known)) {
+                markers.setFormerPrimaries(known);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static boolean isSameHost(String one, String other) {
+        try {
+            return one.equalsIgnoreCase(other)
+                    || !Collections.disjoint(
+                            List.of(InetAddress.getAllByName(one)),
+                            List.of(InetAddress.getAllByName(other)));
+        } catch (UnknownHostException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.olivine.server.replication.primary;
+
+import dev.olivine.server.commands.connection.ClientListLine;
+import dev.olivine.server.config.value.Endpoint;
+import dev.olivine.server.session.ClientConnection;
+import dev.olivine.server.session.SyncOptions;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.concurrent.TimeUnit;
+
+/** What this server knows of one replica. Its connection changes it, and any thread may read it. */
+public final class ConnectedReplica {
+    /** The offset of a replica that has acknowledged nothing yet. */
+    static final long NO_OFFSET = -1;
+
+    /** How far its sync has come, by the names that INFO gives. */
+    public enum SyncState {
+        WAIT_BGSAVE,
+        SEND_BULK,
+        ONLINE
+    }
+
+    private final ClientConnection connection;
+    private final String host;
+    private final SyncOptions options;
+
+    final ReplicaKind kind;
+
+    /** Whether it is expected to acknowledge, and so counts as gone if it is silent. */
+    final boolean acknowledges;
+
+    volatile SyncState state = SyncState.WAIT_BGSAVE;
+    volatile long appliedOffset = NO_OFFSET;
+    volatile long syncedOffset = NO_OFFSET;
+    private volatile long heardAtNanos = System.nanoTime();
+    private volatile @Nullable String dropReason;
+
+    ConnectedReplica(ClientConnection connection, SyncOptions options, boolean acknowledges) {
+        this.connection = connection;
+        this.options = options;
+        this.acknowledges = acknowledges;
+        this.kind = ReplicaKind.of(options);
+        this.host =
+                options.announcedHost().isEmpty()
+                        ? ClientListLine.ip(connection.remoteAddress())
+                        : options.announcedHost();
+    }
+
+    /** Returns the address that it has announced, or else the one that it connects from. */
+    public String host() {
+        return host;
+    }
+
+    /** Returns the port that it listens on, or 0 if it has not said. */
+    public int port() {
+        return options.listeningPort();
+    }
+
+    /** Returns whether it is listed with this host and port. */
+    public boolean isAt(Endpoint address) {
+        return address.port() == port() && address.host().equalsIgnoreCase(host);
+    }
+
+    public boolean isOnline() {
+        return state == SyncState.ONLINE;
+    }
+
+    public SyncState state() {
+        return state;
+    }
+
+    /** Returns the offset that it has acknowledged. */
+    public long offset() {
+        return Math.max(appliedOffset, 0);
+    }
+
+    /** Returns the whole seconds since it last sent anything. */
+    public long lagSeconds() {
+        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - heardAtNanos);
+    }
+
+    /** Returns whether it has loaded the data and follows the stream. */
+    public boolean isFollowing() {
+        return appliedOffset != NO_OFFSET;
+    }
+
+    public boolean hasApplied(long offset) {
+        return appliedOffset >= offset;
+    }
+
+    public boolean hasSynced(long offset) {
+        return syncedOffset >= offset;
+    }
+
+    @Override
+    public String toString() {
+        return host + ":" + port();
+    }
+
+    void noteHeard() {
+        heardAtNanos = System.nanoTime();
+    }
+
+    /** Closes its connection. The first reason is the one that is logged. */
+    void drop(String reason) {
+        if (dropReason == null) {
+            dropReason = reason;
+        }
+        connection.kill();
+    }
+
+    @Nullable String dropReason() {
+        return dropReason;
+    }
+}

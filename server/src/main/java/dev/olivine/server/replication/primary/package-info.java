@@ -1,0 +1,2 @@
+/** Serving replicas: their syncs, their stream, and what they have acknowledged. */
+package dev.olivine.server.replication.primary;
