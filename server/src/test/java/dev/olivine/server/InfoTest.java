@@ -261,6 +261,20 @@ class InfoTest {
     }
 
     @Test
+    void writesThatTheLogLacksAreItsBuffer() throws IOException {
+        client.call("SET first v");
+        Stall stall = new Stall(disk, Duration.ofMinutes(1));
+        stall.at("write", "incr.aof");
+        fill(100, 1000);
+
+        assertThat(number("aof_buffer_length"))
+                .isGreaterThan(100_000)
+                .isEqualTo(number("mem_aof_buffer"));
+        stall.succeeds.complete(true);
+        client.await("INFO persistence", "aof_buffer_length:0\r");
+    }
+
+    @Test
     void syncThatHangsIsPending() throws IOException {
         Stall stall = new Stall(disk, Duration.ofMinutes(1));
         stall.at("sync", "incr.aof");

@@ -33,7 +33,11 @@ public final class WholeKeyspace {
 
     /** Returns how many keys at least one client watches. */
     public long watchedKeys() {
-        return Arrays.stream(locked.allShards()).mapToLong(Shard::watchedKeys).sum();
+        long keys = 0;
+        for (Shard shard : locked.allShards()) {
+            keys += shard.watchedKeys();
+        }
+        return keys;
     }
 
     /** Returns the part of {@link Keyspace#usedBytes} that is not keys and values. */

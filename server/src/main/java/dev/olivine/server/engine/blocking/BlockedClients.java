@@ -148,12 +148,14 @@ public final class BlockedClients implements AutoCloseable {
 
     /** Returns how many keys are waited for. Every shard must be locked. */
     public int countKeys() {
-        return byShard.stream().mapToInt(queues -> queues.all().size()).sum();
+        return occupied.get() == 0
+                ? 0
+                : byShard.stream().mapToInt(queues -> queues.all().size()).sum();
     }
 
     /** Returns how many of those have a waiter whose wait ends if the key goes. */
     public long countKeysWithDependents() {
-        return queues().filter(queue -> queue.dependents > 0).count();
+        return occupied.get() == 0 ? 0 : queues().filter(queue -> queue.dependents > 0).count();
     }
 
     /** Ends every wait, and any that begins later. */
