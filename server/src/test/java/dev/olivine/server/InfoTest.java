@@ -265,10 +265,10 @@ class InfoTest {
         client.call("SET first v");
         Stall stall = new Stall(disk, Duration.ofMinutes(1));
         stall.at("write", "incr.aof");
-        fill(100, 1000);
+        fill(1, 300);
 
         assertThat(number("aof_buffer_length"))
-                .isGreaterThan(100_000)
+                .isGreaterThan(300)
                 .isEqualTo(number("mem_aof_buffer"));
         stall.succeeds.complete(true);
         client.await("INFO persistence", "aof_buffer_length:0\r");

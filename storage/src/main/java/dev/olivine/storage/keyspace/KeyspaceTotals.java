@@ -1,6 +1,5 @@
 package dev.olivine.storage.keyspace;
 
-
 /** The counts of what has happened to keys since the keyspace was made. */
 public record KeyspaceTotals(
         long changes, long hits, long misses, long expired, long expiredFields, long evicted) {
