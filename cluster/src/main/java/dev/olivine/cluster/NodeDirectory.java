@@ -111,10 +111,9 @@ final class NodeDirectory implements ClusterNode.Directory {
         try {
             // The header names the dialect, and only the keys can tell which they need.
             List<Finding> groups = write(draft, RdbDialect.COMMON, nowMillis);
-            findings.addAll(
-                    groups != null
-                            ? groups
-                            : Objects.requireNonNull(write(draft, RdbDialect.VALKEY, nowMillis)));
+            groups = groups != null ? groups : write(draft, RdbDialect.VALKEY, nowMillis);
+            groups = groups != null ? groups : write(draft, RdbDialect.REDIS_8_8, nowMillis);
+            findings.addAll(Objects.requireNonNull(groups));
             disk.rename(draft, dump);
             disk.syncDirectory(target);
         } finally {

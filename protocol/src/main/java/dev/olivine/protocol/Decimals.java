@@ -22,7 +22,9 @@ public final class Decimals {
     /** A longer text is not a number. */
     public static final int MAX_LENGTH = 5 * 1024 - 1;
 
-    private static final BigDecimal LARGEST = new BigDecimal("1.18973149535723176502e4932");
+    /** The largest finite number. */
+    public static final BigDecimal LARGEST = new BigDecimal("1.18973149535723176502e4932");
+
     private static final BigDecimal SMALLEST = new BigDecimal("1.83e-4951");
 
     /** Exponents are clamped to this, since no mantissa of MAX_LENGTH could offset a larger one. */
@@ -59,7 +61,12 @@ public final class Decimals {
         if (overflows(left) || overflows(right) || overflows(sum)) {
             throw new ArithmeticException("not finite");
         }
-        String text = sum.setScale(FixedPoint.PLACES, RoundingMode.HALF_EVEN).toPlainString();
+        return format(sum);
+    }
+
+    /** Prints a finite number, with no exponent and no zeros at the end of its fraction. */
+    public static byte[] format(BigDecimal number) {
+        String text = number.setScale(FixedPoint.PLACES, RoundingMode.HALF_EVEN).toPlainString();
         int end = text.length();
         while (text.charAt(end - 1) == '0') {
             end--;
@@ -68,7 +75,7 @@ public final class Decimals {
     }
 
     /** Reads a number. An infinity comes back as a value that {@link #overflows}. */
-    private static BigDecimal parse(byte[] bytes, int offset, int length) {
+    public static BigDecimal parse(byte[] bytes, int offset, int length) {
         if (length > MAX_LENGTH) {
             throw new NumberFormatException();
         }
@@ -84,7 +91,8 @@ public final class Decimals {
             BigDecimal base = shift < 0 ? new BigDecimal("0.5") : BigDecimal.TWO;
             value = mantissa(parts, 16).multiply(base.pow(Math.abs(shift)));
         } else if (INFINITY.matcher(text).matches()) {
-            return LARGEST.movePointRight(1);
+            return LARGEST.scaleByPowerOfTen(1)
+                    .multiply(BigDecimal.valueOf(text.startsWith("-") ? -1 : 1));
         } else {
             throw new NumberFormatException();
         }
@@ -107,7 +115,8 @@ public final class Decimals {
         return exponent.min(MAX_EXPONENT).max(MAX_EXPONENT.negate()).intValue();
     }
 
-    private static boolean overflows(BigDecimal value) {
+    /** Returns whether a number counts as infinite. */
+    public static boolean overflows(BigDecimal value) {
         return value.abs().compareTo(LARGEST) > 0;
     }
 }

@@ -152,7 +152,11 @@ public class RespWriter {
     /** Like {@link #score}, for a number with up to 17 decimal places. */
     public final void decimal(FixedPoint number) {
         byte[] text = new byte[FixedPoint.MAX_LENGTH];
-        int length = number.write(text, 0);
+        decimal(text, number.write(text, 0));
+    }
+
+    /** The same, for a number whose text begins an array. */
+    public final void decimal(byte[] text, int length) {
         if (version == 2) {
             bulk(text, 0, length);
         } else if (ensure(length + 3L)) {

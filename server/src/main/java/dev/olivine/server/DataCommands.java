@@ -28,12 +28,15 @@ import dev.olivine.server.commands.sortedsets.ZsetPopCommands;
 import dev.olivine.server.commands.sortedsets.ZsetRangeCommands;
 import dev.olivine.server.commands.streams.ClaimCommands;
 import dev.olivine.server.commands.streams.ConsumerGroupCommands;
+import dev.olivine.server.commands.streams.EntryDeletionCommands;
+import dev.olivine.server.commands.streams.IdempotencyCommands;
 import dev.olivine.server.commands.streams.PendingCommands;
-import dev.olivine.server.commands.streams.RedisDeletionCommands;
+import dev.olivine.server.commands.streams.ReleaseCommand;
 import dev.olivine.server.commands.streams.StreamAddCommand;
 import dev.olivine.server.commands.streams.StreamEntryCommands;
 import dev.olivine.server.commands.streams.StreamInfoCommands;
 import dev.olivine.server.commands.streams.StreamReadCommands;
+import dev.olivine.server.commands.strings.BoundedIncrementCommand;
 import dev.olivine.server.commands.strings.CounterCommands;
 import dev.olivine.server.commands.strings.LcsCommand;
 import dev.olivine.server.commands.strings.StringReadCommands;
@@ -48,8 +51,10 @@ import dev.olivine.server.scripting.LibraryCommands;
 import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.stream.IdempotencyLimits;
 
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * The families that work on data, which both clients and replay run. Those of extensions join here.
@@ -65,17 +70,18 @@ final class DataCommands {
             Keyspace keyspace,
             SlowTaskExecutor slowTasks,
             LongSupplier maxSparseBytes,
+            Supplier<IdempotencyLimits> idempotencyDefaults,
             Runnable afterFlushAll) {
         CommandTable table =
                 table(
                         slowTasks,
                         () -> Long.MAX_VALUE,
                         maxSparseBytes,
+                        idempotencyDefaults,
                         afterFlushAll,
                         () -> {},
                         keyspace.moduleTypes());
         table.add(LibraryCommands.forReplay(keyspace));
-        table.add(RedisDeletionCommands.family());
         table.add(ReplayOnlyCommands.family());
         return table;
     }
@@ -84,6 +90,7 @@ final class DataCommands {
             SlowTaskExecutor slowTasks,
             LongSupplier maxStringBytes,
             LongSupplier maxSparseBytes,
+            Supplier<IdempotencyLimits> idempotencyDefaults,
             Runnable afterFlushAll,
             Runnable countPayloadCheck,
             ModuleTypes moduleTypes) {
@@ -91,6 +98,7 @@ final class DataCommands {
         table.add(StringReadCommands.family());
         table.add(StringWriteCommands.family());
         table.add(CounterCommands.family());
+        table.add(BoundedIncrementCommand.family());
         table.add(new SubstringCommands(maxStringBytes).family());
         table.add(new LcsCommand(maxStringBytes).family());
         table.add(new BitCommands(maxStringBytes).family());
@@ -111,12 +119,16 @@ final class DataCommands {
         table.add(GeoSearchCommands.family());
         table.add(new HyperLogLogCommands(maxSparseBytes).family());
         table.add(HyperLogLogDebugCommands.family());
-        table.add(StreamAddCommand.family());
+        IdempotencyCommands idempotency = new IdempotencyCommands(idempotencyDefaults);
+        table.add(new StreamAddCommand(idempotency).family());
+        table.add(idempotency.family());
         table.add(StreamEntryCommands.family());
+        table.add(EntryDeletionCommands.family());
         table.add(StreamReadCommands.family());
         table.add(ConsumerGroupCommands.family(table));
         table.add(PendingCommands.family());
         table.add(ClaimCommands.family());
+        table.add(ReleaseCommand.family());
         table.add(StreamInfoCommands.family(table));
         table.add(KeyCommands.family());
         table.add(DumpCommands.family(countPayloadCheck));

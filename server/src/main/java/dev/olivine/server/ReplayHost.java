@@ -11,6 +11,7 @@ import dev.olivine.server.engine.ClientEvents;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.SlowTaskExecutor;
 import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.stream.IdempotencyLimits;
 
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -31,6 +32,7 @@ record ReplayHost(
                         keyspace,
                         new SlowTaskExecutor(engine, Runnable::run),
                         () -> HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES,
+                        () -> IdempotencyLimits.DEFAULT,
                         () -> {});
         return new EffectApplier(
                 engine, table, EffectApplier.Isolation.NONE, null, MemoryAllowance.UNLIMITED);

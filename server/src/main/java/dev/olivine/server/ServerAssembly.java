@@ -44,6 +44,7 @@ import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.server.telemetry.Telemetry;
 import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.stream.IdempotencyLimits;
 
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -170,6 +171,7 @@ final class ServerAssembly {
                         slowTasks,
                         () -> settings.get(SettingCatalog.PROTO_MAX_BULK_LEN),
                         () -> settings.get(SettingCatalog.ENCODING.hllSparseMaxBytes),
+                        this::idempotencyDefaults,
                         persistence.saves()::noteFlushAll,
                         counters.of(DUMP_PAYLOAD_SANITIZATIONS)::increment,
                         keyspace.moduleTypes());
@@ -286,6 +288,7 @@ final class ServerAssembly {
                 engine.keyspace(),
                 slowTasks,
                 () -> settings.get(SettingCatalog.ENCODING.hllSparseMaxBytes),
+                this::idempotencyDefaults,
                 persistence.saves()::noteFlushAll);
     }
 
@@ -330,5 +333,11 @@ final class ServerAssembly {
                 settings.get(SettingCatalog.PERSISTENCE.dbFileName),
                 settings.get(SettingCatalog.PERSISTENCE.appendDirName),
                 settings.get(SettingCatalog.PERSISTENCE.appendFileName));
+    }
+
+    private IdempotencyLimits idempotencyDefaults() {
+        return new IdempotencyLimits(
+                settings.get(SettingCatalog.ENCODING.streamIdmpDuration),
+                settings.get(SettingCatalog.ENCODING.streamIdmpMaxsize));
     }
 }

@@ -47,8 +47,7 @@ class PeerFormatsTest {
                 "SCRIPT LOAD return(1)",
                 "script flush",
                 "SCRIPT FLUSH ASYNC",
-                "CLUSTER SETSLOT 7 STABLE",
-                "XCFGSET s IDMP-DURATION 50"
+                "CLUSTER SETSLOT 7 STABLE"
             })
     void commandsThatChangeNoDataArePassedOverInALogAndInAStream(String command)
             throws IOException {

@@ -27,10 +27,7 @@ final class GroupSnapshotFile {
     static void write(Disk disk, Path file, Snapshot snapshot, long takenAtMillis)
             throws IOException {
         try (FileOutput out = new FileOutput(disk.create(file))) {
-            RdbWriter rdb =
-                    new RdbWriter(
-                            out,
-                            snapshot.hasFieldDeadlines() ? RdbDialect.VALKEY : RdbDialect.COMMON);
+            RdbWriter rdb = new RdbWriter(out, RdbDialect.of(snapshot));
             SnapshotFile.begin(rdb, takenAtMillis);
             writeKeys(rdb, snapshot);
             rdb.finish();

@@ -84,7 +84,7 @@ public final class StoredGroup implements AutoCloseable {
     /** Writes the keys, unless they need another dialect. Returns whether it wrote them. */
     public boolean writeTo(RdbWriter rdb, RdbDialect dialect) throws IOException {
         try (Snapshot snapshot = locked(() -> locked.whole().snapshot(0, 1))) {
-            if (snapshot.hasFieldDeadlines() && dialect == RdbDialect.COMMON) {
+            if (!dialect.holds(snapshot)) {
                 return false;
             }
             GroupSnapshotFile.writeKeys(rdb, snapshot);

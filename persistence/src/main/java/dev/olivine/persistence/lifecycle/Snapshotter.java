@@ -235,7 +235,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
 
     public static RdbDialect dialectOfDump(Snapshot snapshot) {
         // Redis and Valkey would ignore a trailer here, and so keep the fields for ever.
-        return snapshot.hasFieldDeadlines() ? RdbDialect.VALKEY : RdbDialect.COMMON;
+        return RdbDialect.of(snapshot);
     }
 
     /** Writes the latest snapshot as an RDB file to any stream. */
@@ -246,9 +246,11 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
 
     @Override
     public void writeBase(Snapshot snapshot, Path file) throws IOException {
+        RdbDialect dialect =
+                snapshot.hasRedisOnlyStreams() ? RdbDialect.REDIS_8_8 : RdbDialect.COMMON;
         try (DeadlineTrailer trailer =
-                snapshot.hasFieldDeadlines() ? new DeadlineTrailer(disk, file) : null) {
-            AtomicFile.write(disk, file, out -> write(out, snapshot, RdbDialect.COMMON, trailer));
+                dialect.holds(snapshot) ? null : new DeadlineTrailer(disk, file)) {
+            AtomicFile.write(disk, file, out -> write(out, snapshot, dialect, trailer));
         }
         retainedByLastBase = keyspace.snapshotProgress().peakRetainedBytes();
     }

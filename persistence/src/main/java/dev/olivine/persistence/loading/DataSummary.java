@@ -176,7 +176,7 @@ record DataSummary(long keys, int libraries, long digest) {
                 for (Iterator<PendingEntry> all = group.pending(StreamId.MIN, StreamId.MAX);
                         all.hasNext(); ) {
                     PendingEntry pending = all.next();
-                    add(List.of(group.name(), group.consumerOf(pending).name()), pending.id());
+                    add(List.of(group.name(), group.ownerOf(pending)), pending.id());
                 }
             }
         }

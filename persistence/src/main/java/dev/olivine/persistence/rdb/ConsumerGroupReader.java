@@ -12,10 +12,12 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Reads the consumer groups of one stream. A group lists its pending entries with their deliveries,
- * and then each consumer lists the IDs of its own. Everything comes in ascending order.
+ * and then each consumer lists the IDs of its own. Everything comes in ascending order, but for the
+ * IDs of released entries, which Redis 8.8 lists last, in the order of their release.
  */
 final class ConsumerGroupReader {
     /** The heap for one delivery, with its list slot and its bit. */
@@ -56,11 +58,15 @@ final class ConsumerGroupReader {
             long seen = in.littleEndian(Long.BYTES);
             long active = code >= RdbFormat.STREAM_3 ? in.littleEndian(Long.BYTES) : seen;
             sink.consumer(consumer, seen, active);
-            assign(deliveries, owned);
+            assign(
+                    deliveries,
+                    owned,
+                    found -> sink.pending(found.id(), found.millis(), found.count()));
         }
-        if (code >= RdbFormat.STREAM_5 && in.length() != 0) {
-            throw in.unsupported("a stream with entries that XNACK has released");
-        } else if (owned.cardinality() != deliveries.size()) {
+        if (code >= RdbFormat.STREAM_5) {
+            assign(deliveries, owned, found -> sink.released(found.id(), found.count()));
+        }
+        if (owned.cardinality() != deliveries.size()) {
             throw in.unreadable("a pending entry of a stream has no consumer");
         }
     }
@@ -81,7 +87,9 @@ final class ConsumerGroupReader {
         return deliveries;
     }
 
-    private void assign(List<PendingDelivery> deliveries, BitSet owned) throws IOException {
+    private void assign(
+            List<PendingDelivery> deliveries, BitSet owned, Consumer<PendingDelivery> owner)
+            throws IOException {
         for (long left = in.length(); left != 0; left--) {
             PendingDelivery wanted = new PendingDelivery(wideId(), 0, 0);
             int index =
@@ -95,8 +103,7 @@ final class ConsumerGroupReader {
             }
             owned.set(index);
             in.expect(ConsumerGroup.PENDING_BYTES);
-            PendingDelivery found = deliveries.get(index);
-            sink.pending(found.id(), found.millis(), found.count());
+            owner.accept(deliveries.get(index));
         }
     }
 

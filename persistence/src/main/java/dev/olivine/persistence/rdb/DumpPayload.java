@@ -1,6 +1,7 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,7 @@ public final class DumpPayload {
      * @param forFieldDeadlines the dialect for a hash that has any
      */
     public static Bytes of(Entry entry, RdbDialect forFieldDeadlines, Memory memory) {
-        RdbDialect dialect = FieldDeadlines.areIn(entry) ? forFieldDeadlines : RdbDialect.COMMON;
+        RdbDialect dialect = dialectFor(entry, forFieldDeadlines);
         // Numbers take more room in a payload than in a collection.
         long likelyBytes = entry.isString() ? entry.length() : 2 * entry.heapBytes();
         return encode(
@@ -115,6 +116,13 @@ public final class DumpPayload {
             sources.add(Bytes.of(in.string().toArray()));
         }
         return sources;
+    }
+
+    private static RdbDialect dialectFor(Entry entry, RdbDialect forFieldDeadlines) {
+        if (entry.type() == ValueType.STREAM && entry.stream().hasRedisOnlyState()) {
+            return RdbDialect.REDIS_8_8;
+        }
+        return FieldDeadlines.areIn(entry) ? forFieldDeadlines : RdbDialect.COMMON;
     }
 
     private RdbInput input(Memory memory) {

@@ -2,6 +2,9 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.IdempotencyLimits;
+import dev.olivine.storage.stream.IdempotencyState;
+import dev.olivine.storage.stream.IdempotentMessage;
 import dev.olivine.storage.stream.PendingEntry;
 import dev.olivine.storage.value.ConsumerGroup;
 import dev.olivine.storage.value.StreamValue;
@@ -10,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Fills a stream that is being read. */
 final class StreamBuilder implements StreamSink {
     private final StreamValue stream;
     private @Nullable ConsumerGroup group;
     private long consumer;
+    private IdempotencyLimits limits = IdempotencyLimits.DEFAULT;
 
     StreamBuilder(StreamValue empty) {
         stream = empty;
@@ -47,5 +52,38 @@ final class StreamBuilder implements StreamSink {
     public void pending(StreamId id, long deliveredMillis, long deliveries) {
         Objects.requireNonNull(group)
                 .putPending(new PendingEntry(id, consumer, deliveredMillis, deliveries));
+    }
+
+    @Override
+    public void released(StreamId id, long deliveries) {
+        Objects.requireNonNull(group).putPending(PendingEntry.released(id, deliveries));
+    }
+
+    @Override
+    public void idempotency(IdempotencyLimits limits) {
+        this.limits = limits;
+    }
+
+    @Override
+    public void message(IdempotentMessage message) {
+        editIdempotency(state -> state.remember(message));
+    }
+
+    @Override
+    public void messageCounters(long added, long duplicates) {
+        // Redis stores these for every stream, but only those that used them need to keep them.
+        if (stream.idempotency() != null
+                || added != 0
+                || duplicates != 0
+                || !limits.equals(IdempotencyLimits.DEFAULT)) {
+            editIdempotency(state -> state.setCounters(added, duplicates));
+        }
+    }
+
+    private void editIdempotency(Consumer<IdempotencyState> edit) {
+        if (stream.idempotency() == null) {
+            stream.resetIdempotency(limits);
+        }
+        stream.editIdempotency(edit);
     }
 }

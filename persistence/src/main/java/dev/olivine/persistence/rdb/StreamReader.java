@@ -2,6 +2,9 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.IdempotencyLimits;
+import dev.olivine.storage.stream.IdempotencyState;
+import dev.olivine.storage.stream.IdempotentMessage;
 import dev.olivine.storage.value.StreamValue;
 
 import java.io.IOException;
@@ -60,7 +63,7 @@ final class StreamReader {
             groups.readOne();
         }
         if (code >= RdbFormat.STREAM_4) {
-            idempotence();
+            idempotency();
         }
     }
 
@@ -153,14 +156,29 @@ final class StreamReader {
     }
 
     /** Redis 8.6 added two settings, what each producer has sent, and two statistics. */
-    private void idempotence() throws IOException {
-        in.length();
-        in.length();
-        if (in.length() != 0) {
-            throw in.unsupported("a stream with idempotent producers (XADD with IDMP or IDMPAUTO)");
+    private void idempotency() throws IOException {
+        sink.idempotency(
+                new IdempotencyLimits(
+                        limit(IdempotencyLimits.MAX_DURATION_SECONDS),
+                        limit(IdempotencyLimits.MAX_SIZE)));
+        for (long producers = in.length(); producers != 0; producers--) {
+            Bytes producer = Bytes.of(in.string().toArray());
+            for (long messages = in.length(); messages != 0; messages--) {
+                Bytes name = Bytes.of(in.string().toArray());
+                in.expect(
+                        (long) IdempotencyState.MESSAGE_BYTES + producer.length() + name.length());
+                sink.message(new IdempotentMessage(producer, name, shortId(in)));
+            }
         }
-        in.length();
-        in.length();
+        sink.messageCounters(in.length(), in.length());
+    }
+
+    private int limit(int most) throws IOException {
+        long limit = in.length();
+        if (limit < 1 || limit > most) {
+            throw in.unreadable("a stream's limit on idempotent IDs is out of range");
+        }
+        return (int) limit;
     }
 
     static StreamId shortId(RdbInput in) throws IOException {

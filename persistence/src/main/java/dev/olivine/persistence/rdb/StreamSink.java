@@ -2,6 +2,8 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.IdempotencyLimits;
+import dev.olivine.storage.stream.IdempotentMessage;
 
 import java.util.List;
 
@@ -29,4 +31,14 @@ public interface StreamSink {
 
     /** Takes a pending entry of the latest consumer. */
     default void pending(StreamId id, long deliveredMillis, long deliveries) {}
+
+    /** Takes a pending entry of the latest group that has no consumer. */
+    default void released(StreamId id, long deliveries) {}
+
+    /** Begins what the stream remembers of producers. */
+    default void idempotency(IdempotencyLimits limits) {}
+
+    default void message(IdempotentMessage message) {}
+
+    default void messageCounters(long added, long duplicates) {}
 }

@@ -2,28 +2,42 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.IdempotencyLimits;
+import dev.olivine.storage.stream.IdempotencyState;
+import dev.olivine.storage.stream.IdempotentMessage;
 import dev.olivine.storage.stream.PendingEntry;
 import dev.olivine.storage.stream.StreamConsumer;
 import dev.olivine.storage.stream.StreamCursor;
+import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.value.ConsumerGroup;
 import dev.olivine.storage.value.StreamValue;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 
 /**
- * Writes a stream as {@link RdbFormat#STREAM_3}, a node for each page. See {@link StreamReader}.
+ * Writes a stream, a node for each page. It takes the form that both Redis and Valkey read, unless
+ * the stream has state that needs Redis 8.8's. See {@link StreamReader}.
  */
 final class StreamWriter {
     private final RdbOutput out;
     private final ListpackWriter node = new ListpackWriter();
 
-    StreamWriter(RdbOutput out) {
+    private final StreamValue stream;
+
+    StreamWriter(RdbOutput out, StreamValue stream) {
         this.out = out;
+        this.stream = stream;
     }
 
-    void write(StreamValue stream) throws IOException {
+    int code() {
+        return stream.hasRedisOnlyState() ? RdbFormat.STREAM_5 : RdbFormat.STREAM_3;
+    }
+
+    void write() throws IOException {
         out.length(stream.pageCount());
         for (int page = 0; page < stream.pageCount(); page++) {
             page(stream.page(page));
@@ -36,7 +50,36 @@ final class StreamWriter {
         out.length(stream.groupCount());
         for (ConsumerGroup group : stream.groups()) {
             group(group);
+            if (code() == RdbFormat.STREAM_5) {
+                out.length(group.releasedCount());
+                ids(group.released());
+            }
         }
+        if (code() == RdbFormat.STREAM_5) {
+            idempotency(stream.idempotency());
+        }
+    }
+
+    private void idempotency(@Nullable IdempotencyState stored) throws IOException {
+        IdempotencyState state =
+                stored != null
+                        ? stored
+                        : new IdempotencyState(new CopyOnWriteToken(), IdempotencyLimits.DEFAULT);
+        out.length(state.limits().durationSeconds());
+        out.length(state.limits().maxSize());
+        List<Bytes> producers = state.producers();
+        out.length(producers.size());
+        for (Bytes producer : producers) {
+            List<IdempotentMessage> messages = state.messagesOf(producer);
+            out.string(producer);
+            out.length(messages.size());
+            for (IdempotentMessage message : messages) {
+                out.string(message.name());
+                shortId(message.id());
+            }
+        }
+        out.length(state.added());
+        out.length(state.duplicates());
     }
 
     private void page(StreamCursor entries) throws IOException {
@@ -90,10 +133,13 @@ final class StreamWriter {
             out.littleEndian(consumer.seenMillis());
             out.littleEndian(consumer.activeMillis());
             out.length(group.pendingCount(consumer));
-            Iterator<PendingEntry> its = group.pending(consumer, StreamId.MIN, StreamId.MAX);
-            while (its.hasNext()) {
-                wideId(its.next().id());
-            }
+            ids(group.pending(consumer, StreamId.MIN, StreamId.MAX));
+        }
+    }
+
+    private void ids(Iterator<PendingEntry> entries) throws IOException {
+        while (entries.hasNext()) {
+            wideId(entries.next().id());
         }
     }
 

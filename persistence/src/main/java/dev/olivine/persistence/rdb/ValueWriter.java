@@ -36,8 +36,9 @@ final class ValueWriter {
             }
             return;
         } else if (entry.type() == ValueType.STREAM) {
-            begin(RdbFormat.STREAM_3, key);
-            new StreamWriter(out).write(entry.stream());
+            StreamWriter writer = new StreamWriter(out, entry.stream());
+            begin(writer.code(), key);
+            writer.write();
             return;
         } else if (entry.type() == ValueType.MODULE) {
             begin(RdbFormat.MODULE, key);

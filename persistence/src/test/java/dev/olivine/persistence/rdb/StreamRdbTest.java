@@ -9,6 +9,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
+import dev.olivine.storage.stream.IdempotentMessage;
 import dev.olivine.storage.value.StreamValue;
 
 import org.junit.jupiter.api.Test;
@@ -23,11 +24,10 @@ import java.util.List;
 import java.util.Random;
 
 class StreamRdbTest {
-    /** What a stream of Redis 8.8 may have, and Olivine lacks. */
+    /** Whether a stream has what only Redis 8.8's form can hold. */
     private enum Extra {
         NONE,
-        RELEASED,
-        PRODUCER
+        RELEASED_AND_PRODUCER
     }
 
     @ParameterizedTest
@@ -49,12 +49,13 @@ class StreamRdbTest {
                         "5-1 given at 80, 3 times");
     }
 
-    @ParameterizedTest
-    @CsvSource({"RELEASED, XNACK", "PRODUCER, IDMP"})
-    void whatOnlyRedisHasIsRefusedByName(Extra extra, String name) {
-        assertThatThrownBy(() -> parts(RdbFormat.STREAM_5, encode(RdbFormat.STREAM_5, extra)))
-                .isInstanceOf(UnreadableException.class)
-                .hasMessageContaining(name);
+    @Test
+    void releasedEntriesAndProducersAreRead() throws IOException {
+        assertThat(
+                        parts(
+                                RdbFormat.STREAM_5,
+                                encode(RdbFormat.STREAM_5, Extra.RELEASED_AND_PRODUCER)))
+                .endsWith("5-1 released, 3 times", "p sent m as 5-1");
     }
 
     @ParameterizedTest
@@ -69,7 +70,7 @@ class StreamRdbTest {
 
     @Test
     void aStreamThatIsCutShortIsRefused() throws IOException {
-        Bytes whole = encode(RdbFormat.STREAM_5, Extra.NONE);
+        Bytes whole = encode(RdbFormat.STREAM_5, Extra.RELEASED_AND_PRODUCER);
         for (int length = 0; length < whole.length(); length++) {
             Bytes cut = whole.slice(0, length);
             assertThatThrownBy(() -> parts(RdbFormat.STREAM_5, cut))
@@ -77,9 +78,11 @@ class StreamRdbTest {
         }
     }
 
-    @Test
-    void aChangedByteIsRefusedOrGivesAStreamThatCanBeSavedAndReadAgain() throws IOException {
-        Bytes whole = encode(RdbFormat.STREAM_3, Extra.NONE);
+    @ParameterizedTest
+    @CsvSource({"21, NONE", "27, RELEASED_AND_PRODUCER"})
+    void aChangedByteIsRefusedOrGivesAStreamThatCanBeSavedAndReadAgain(int code, Extra extra)
+            throws IOException {
+        Bytes whole = encode(code, extra);
         Keyspace keyspace = new Keyspace(1, false, InstantSource.system(), new Random(1));
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, _ -> Bytes.EMPTY);
         locked.lock(Keyspace.ALL_SHARDS);
@@ -91,19 +94,19 @@ class StreamRdbTest {
                 changed[at] = (byte) value;
                 List<String> parts;
                 try {
-                    parts = parts(RdbFormat.STREAM_3, Bytes.of(changed));
+                    parts = parts(code, Bytes.of(changed));
                 } catch (UnreadableException e) {
                     refused++;
                     continue;
                 }
                 StreamValue stream = locked.database(0).overwriting().stream(key);
-                decode(RdbFormat.STREAM_3, Bytes.of(changed), new StreamBuilder(stream));
+                decode(code, Bytes.of(changed), new StreamBuilder(stream));
                 ByteArrayOutputStream saved = new ByteArrayOutputStream();
                 RdbOutput out = new RdbOutput(saved, 64);
-                new StreamWriter(out).write(stream);
+                StreamWriter writer = new StreamWriter(out, stream);
+                writer.write();
                 out.finish();
-                assertThat(parts(RdbFormat.STREAM_3, Bytes.of(saved.toByteArray())))
-                        .isEqualTo(parts);
+                assertThat(parts(writer.code(), Bytes.of(saved.toByteArray()))).isEqualTo(parts);
             }
         }
         assertThat(refused).isGreaterThan(whole.length());
@@ -129,18 +132,26 @@ class StreamRdbTest {
             lengths(out, 5, 1, 5, 2, 2);
         }
         lengths(out, 1);
-        group(out, code);
-        if (code >= RdbFormat.STREAM_5) {
-            lengths(out, extra == Extra.RELEASED ? 1 : 0);
-        }
+        group(out, code, extra);
         if (code >= RdbFormat.STREAM_4) {
-            lengths(out, 100, 100, extra == Extra.PRODUCER ? 1 : 0, 0, 0);
+            idempotency(out, extra);
         }
         out.finish();
         return Bytes.of(bytes.toByteArray()).slice(0, bytes.size() - Long.BYTES);
     }
 
-    private static void group(RdbOutput out, int code) throws IOException {
+    private static void idempotency(RdbOutput out, Extra extra) throws IOException {
+        lengths(out, 100, 100, extra == Extra.NONE ? 0 : 1);
+        if (extra != Extra.NONE) {
+            out.string(Bytes.of("p"));
+            lengths(out, 1);
+            out.string(Bytes.of("m"));
+            lengths(out, 5, 1);
+        }
+        lengths(out, 0, 0);
+    }
+
+    private static void group(RdbOutput out, int code, Extra extra) throws IOException {
         out.string(Bytes.of("g"));
         lengths(out, 5, 1);
         if (code >= RdbFormat.STREAM_2) {
@@ -155,8 +166,15 @@ class StreamRdbTest {
         if (code >= RdbFormat.STREAM_3) {
             out.littleEndian(90);
         }
+        // The entry is in the consumer's list, or in the list of released ones that follows it.
+        if (extra != Extra.NONE) {
+            lengths(out, 0);
+        }
         lengths(out, 1);
         firstId(out);
+        if (extra == Extra.NONE && code >= RdbFormat.STREAM_5) {
+            lengths(out, 0);
+        }
     }
 
     private static void firstId(RdbOutput out) throws IOException {
@@ -205,6 +223,21 @@ class StreamRdbTest {
                     public void pending(StreamId id, long deliveredMillis, long deliveries) {
                         parts.add(
                                 id + " given at " + deliveredMillis + ", " + deliveries + " times");
+                    }
+
+                    @Override
+                    public void released(StreamId id, long deliveries) {
+                        parts.add(id + " released, " + deliveries + " times");
+                    }
+
+                    @Override
+                    public void message(IdempotentMessage message) {
+                        parts.add(
+                                message.producer()
+                                        + " sent "
+                                        + message.name()
+                                        + " as "
+                                        + message.id());
                     }
                 });
         return parts;

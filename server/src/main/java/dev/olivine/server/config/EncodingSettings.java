@@ -3,6 +3,7 @@ package dev.olivine.server.config;
 import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
 
 import dev.olivine.server.config.value.SettingType;
+import dev.olivine.storage.stream.IdempotencyLimits;
 
 /** The part of the {@link SettingCatalog} that is about when a value leaves its compact form. */
 public final class EncodingSettings {
@@ -69,6 +70,21 @@ public final class EncodingSettings {
                     4096L,
                     CHANGEABLE,
                     "The size of a page of a stream, up to 64 KB, which 0 also means.");
+    public final Setting<Integer> streamIdmpDuration =
+            SettingCatalog.declare(
+                    "stream-idmp-duration",
+                    SettingType.integer(1, IdempotencyLimits.MAX_DURATION_SECONDS),
+                    IdempotencyLimits.DEFAULT.durationSeconds(),
+                    CHANGEABLE,
+                    "How many seconds a stream remembers a producer's message, unless XCFGSET"
+                            + " says.");
+    public final Setting<Integer> streamIdmpMaxsize =
+            SettingCatalog.declare(
+                    "stream-idmp-maxsize",
+                    SettingType.integer(1, IdempotencyLimits.MAX_SIZE),
+                    IdempotencyLimits.DEFAULT.maxSize(),
+                    CHANGEABLE,
+                    "How many messages of each producer a stream remembers, unless XCFGSET says.");
     public final Setting<Integer> listMaxListpackSize =
             SettingCatalog.declare(
                     "list-max-listpack-size list-max-ziplist-size",

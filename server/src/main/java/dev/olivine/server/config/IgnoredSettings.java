@@ -72,7 +72,6 @@ public final class IgnoredSettings {
                     repl-diskless-sync-delay repl-diskless-sync-max-replicas
                     replica-full-sync-buffer-limit
                     slot-migration-max-failover-repl-bytes
-                    stream-idmp-duration stream-idmp-maxsize
                     watchdog-period
                     """);
     private static final List<String> OTHERS =

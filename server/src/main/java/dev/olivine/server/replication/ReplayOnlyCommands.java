@@ -34,8 +34,6 @@ public final class ReplayOnlyCommands {
                 // A primary in a cluster of Valkey's tells its replicas which slots are moving.
                 control("cluster").container(),
                 ignored("cluster|setslot"),
-                // These are the settings of XADD IDMP, which a snapshot's reader passes over too.
-                ignored("xcfgset"),
                 // A node of a cluster receives migrating keys under this name.
                 DumpCommands.restoreAs("restore-asking"));
     }

@@ -122,6 +122,10 @@ final class KeyTable extends EntryTable {
         return largeValues == null ? null : largeValues.dueBefore(time);
     }
 
+    boolean hasRedisOnlyStreams() {
+        return largeValues != null && largeValues.hasRedisOnlyState();
+    }
+
     boolean hasFieldDeadlines() {
         return expiringCompactHashes > 0
                 || (largeValues != null && largeValues.withFieldDeadlines() > 0);

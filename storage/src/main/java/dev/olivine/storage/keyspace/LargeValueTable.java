@@ -40,6 +40,7 @@ final class LargeValueTable {
         boolean isMoved;
 
         private long countedBytes;
+        private boolean isRedisOnly;
 
         /** No field has a deadline before this. */
         private long earliest = NEVER;
@@ -62,6 +63,7 @@ final class LargeValueTable {
                             .thenComparingInt(holder -> holder.number));
 
     private long heapBytes;
+    private int redisOnlyValues;
 
     long heapBytes() {
         return heapBytes;
@@ -69,6 +71,10 @@ final class LargeValueTable {
 
     int withFieldDeadlines() {
         return expiring.size();
+    }
+
+    boolean hasRedisOnlyState() {
+        return redisOnlyValues > 0;
     }
 
     Holder of(PackedEntry packed) {
@@ -113,6 +119,7 @@ final class LargeValueTable {
         freeNumbers.push(holder.number);
         expiring.remove(holder);
         heapBytes -= holder.countedBytes;
+        redisOnlyValues -= holder.isRedisOnly ? 1 : 0;
         if (holder.charge != null) {
             holder.charge.chargeAll();
         }
@@ -126,6 +133,10 @@ final class LargeValueTable {
                         + holder.body.heapBytes();
         heapBytes += bytes - holder.countedBytes;
         holder.countedBytes = bytes;
+        if (holder.body.hasRedisOnlyState() != holder.isRedisOnly) {
+            holder.isRedisOnly = !holder.isRedisOnly;
+            redisOnlyValues += holder.isRedisOnly ? 1 : -1;
+        }
         long earliest =
                 holder.body instanceof LargeMemberTable fields
                         ? fields.deadlines.earliest()

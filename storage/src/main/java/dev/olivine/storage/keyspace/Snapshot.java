@@ -39,6 +39,7 @@ public final class Snapshot implements AutoCloseable {
     private final long[] expiring;
     private @Nullable TableCapture lastRead;
     private boolean hasFieldDeadlines;
+    private boolean hasRedisOnlyStreams;
 
     Snapshot(LockedKeyspace locked, int from, int to) {
         keyspace = locked.keyspace;
@@ -55,6 +56,7 @@ public final class Snapshot implements AutoCloseable {
                 if (table != null) {
                     captures.add(new TableCapture(locked, shard, table, database, handedOverQueue));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
+                    hasRedisOnlyStreams |= table.hasRedisOnlyStreams();
                     keys[database] += table.size();
                     expiring[database] += table.deadlines.count();
                 }
@@ -81,6 +83,11 @@ public final class Snapshot implements AutoCloseable {
     /** Returns whether any field of a hash has a deadline. */
     public boolean hasFieldDeadlines() {
         return hasFieldDeadlines;
+    }
+
+    /** Returns whether any stream has released entries or idempotency, which Valkey cannot hold. */
+    public boolean hasRedisOnlyStreams() {
+        return hasRedisOnlyStreams;
     }
 
     /** Returns the next page, or null after the last. The page before must have been read. */

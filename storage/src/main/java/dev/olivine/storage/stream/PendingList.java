@@ -2,6 +2,7 @@ package dev.olivine.storage.stream;
 
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.table.BTreeCursor;
+import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
 import dev.olivine.storage.table.TreeProbe;
@@ -19,10 +20,20 @@ import java.util.SequencedSet;
  *
  * <p>A deleted consumer's entries lie anywhere in the first, and may be millions. So they are only
  * <em>abandoned</em>: hidden at once, and removed by a {@link #sweep} with each later change.
+ *
+ * <p>A released entry has a negative number of its own in place of a consumer's, so the second tree
+ * begins with those entries, in the order of their release.
+ *
+ * <p>A third tree orders the others by time of delivery. Only XREADGROUP CLAIM needs it, so it is
+ * built when that first asks. Deliveries within a millisecond are ordered by a serial number, which
+ * the first tree holds beside each record.
  */
 public final class PendingList {
     /** The heap for a record's array and its slots in the two trees. */
     public static final int ENTRY_BYTES = 100;
+
+    /** The heap for an entry's slot in the tree by time. */
+    public static final int TIME_INDEX_BYTES = 24;
 
     private static final int CONSUMER = StreamRecords.ID_WIDTH;
     private static final int TIME = CONSUMER + 1;
@@ -36,6 +47,13 @@ public final class PendingList {
     private CopyOnWriteToken token;
     private int stored;
     private int abandoned;
+    private int released;
+    private int nextSerial;
+    private long nextReleaseNumber = Long.MIN_VALUE;
+    private @Nullable CountedBTree byTime;
+
+    /** Building {@link #byTime} is no edit, so its size is counted only with the next one. */
+    private long countedTimeBytes;
 
     PendingList(CopyOnWriteToken token) {
         this(token, new CountedBTree(token, true), new CountedBTree(token, true));
@@ -57,6 +75,11 @@ public final class PendingList {
         copy.deletedConsumers.addAll(deletedConsumers);
         copy.stored = stored;
         copy.abandoned = abandoned;
+        copy.released = released;
+        copy.nextSerial = nextSerial;
+        copy.nextReleaseNumber = nextReleaseNumber;
+        copy.byTime = byTime == null ? null : StreamRecords.fork(byTime, originalToken, forkToken);
+        copy.countedTimeBytes = countedTimeBytes;
         return copy;
     }
 
@@ -68,8 +91,15 @@ public final class PendingList {
         return walk(consumer, StreamId.MIN, StreamId.MAX).remaining();
     }
 
+    public int releasedCount() {
+        return released;
+    }
+
     long heapBytes() {
-        return byId.heapBytes() + byConsumer.heapBytes() + (long) stored * RECORD_BYTES;
+        return countedTimeBytes
+                + byId.heapBytes()
+                + byConsumer.heapBytes()
+                + (long) stored * RECORD_BYTES;
     }
 
     public @Nullable PendingEntry find(StreamId id) {
@@ -83,6 +113,28 @@ public final class PendingList {
 
     public Iterator<PendingEntry> range(long consumer, StreamId low, StreamId high) {
         return visible(walk(consumer, low, high));
+    }
+
+    /** Returns the released entries, in the order of their release. */
+    public Iterator<PendingEntry> released() {
+        return visible(new BTreeCursor(byConsumer.root(), 0, releasedCount(), false));
+    }
+
+    public boolean hasTimeIndex() {
+        return byTime != null;
+    }
+
+    /** Returns the entries that consumers have, in the order of their latest delivery. */
+    public Iterator<PendingEntry> longestIdleFirst() {
+        if (byTime == null) {
+            byTime = new CountedBTree(token, true);
+            for (BTreeCursor all = new BTreeCursor(byId.root(), 0, stored, false);
+                    all.remaining() > 0;
+                    all.advance()) {
+                indexByTime(all.record(), all.number());
+            }
+        }
+        return visible(new BTreeCursor(byTime.root(), 0, byTime.size(), false));
     }
 
     public Iterator<PendingEntry> backwards() {
@@ -100,29 +152,38 @@ public final class PendingList {
 
     /** Adds an entry, or puts it in place of the one with its ID. */
     public void put(PendingEntry entry) {
+        long consumer = entry.isReleased() ? nextReleaseNumber++ : entry.consumer();
         byte[] old = StreamRecords.find(byId, probe(entry.id()));
         // If the consumer is the same, the new record takes the old one's place in both trees.
-        boolean keepsPlaces = old != null && StreamRecords.get(old, CONSUMER) == entry.consumer();
-        if (keepsPlaces) {
-            token.discardedBytes += ENTRY_BYTES;
-        } else if (old != null) {
-            release(old);
+        boolean keepsPlaces = old != null && StreamRecords.get(old, CONSUMER) == consumer;
+        if (old != null) {
+            unindexByTime(old);
+            if (keepsPlaces) {
+                token.discardedBytes += ENTRY_BYTES;
+            } else {
+                discard(old);
+            }
         }
         byte[] record = new byte[(DELIVERIES + 1) * Long.BYTES];
         StreamRecords.setId(record, entry.id());
-        StreamRecords.set(record, CONSUMER, entry.consumer());
+        StreamRecords.set(record, CONSUMER, consumer);
         StreamRecords.set(record, TIME, entry.deliveredMillis());
         StreamRecords.set(record, DELIVERIES, entry.deliveries());
-        byId.put(probe(entry.id()), 0, record);
-        byConsumer.put(probe(entry.consumer(), entry.id()), 0, record);
+        byId.put(probe(entry.id()), nextSerial, record);
+        byConsumer.put(probe(consumer, entry.id()), 0, record);
+        indexByTime(record, nextSerial++);
         stored += keepsPlaces ? 0 : 1;
+        released += entry.isReleased() ? 1 : 0;
+        countTimeIndex();
     }
 
     public void remove(StreamId id) {
         byte[] record = StreamRecords.find(byId, probe(id));
         if (record != null) {
+            unindexByTime(record);
             byId.remove(probe(id));
-            release(record);
+            discard(record);
+            countTimeIndex();
         }
     }
 
@@ -143,11 +204,35 @@ public final class PendingList {
         }
     }
 
-    private void release(byte[] record) {
+    private void indexByTime(byte[] record, int serial) {
+        if (byTime != null && !isReleased(record)) {
+            byTime.put(timeProbe(record, serial), serial, record);
+        }
+    }
+
+    /** The record must still be in {@link #byId}, which has its serial number. */
+    private void unindexByTime(byte[] record) {
+        if (byTime != null && !isReleased(record)) {
+            TreeProbe place = probe(StreamRecords.id(record));
+            BTreeNode leaf = byId.root().leafFor(place);
+            byTime.remove(timeProbe(record, leaf.number(leaf.search(place))));
+        }
+    }
+
+    private void countTimeIndex() {
+        countedTimeBytes = byTime == null ? 0 : byTime.heapBytes();
+    }
+
+    private void discard(byte[] record) {
         byConsumer.remove(probe(StreamRecords.get(record, CONSUMER), StreamRecords.id(record)));
         abandoned -= isAbandoned(record) ? 1 : 0;
+        released -= isReleased(record) ? 1 : 0;
         stored--;
         token.discardedBytes += ENTRY_BYTES;
+    }
+
+    private static boolean isReleased(byte[] record) {
+        return StreamRecords.get(record, CONSUMER) < 0;
     }
 
     private boolean isAbandoned(byte[] record) {
@@ -183,7 +268,7 @@ public final class PendingList {
     private static PendingEntry decode(byte[] record) {
         return new PendingEntry(
                 StreamRecords.id(record),
-                StreamRecords.get(record, CONSUMER),
+                Math.max(StreamRecords.get(record, CONSUMER), PendingEntry.NOBODY),
                 StreamRecords.get(record, TIME),
                 StreamRecords.get(record, DELIVERIES));
     }
@@ -191,6 +276,17 @@ public final class PendingList {
     /** The tree holds the milliseconds, so most comparisons read no record. */
     private static TreeProbe probe(StreamId id) {
         return new TreeProbe(id.millis() + Long.MIN_VALUE, StreamRecords.probe(id).ties());
+    }
+
+    /** Serial numbers wrap around, so the ID settles any tie that is left. */
+    private static TreeProbe timeProbe(byte[] record, int serial) {
+        return new TreeProbe(
+                StreamRecords.get(record, TIME),
+                (node, index) ->
+                        node.number(index) != serial
+                                ? Integer.compare(node.number(index), serial)
+                                : StreamRecords.id(node.record(index))
+                                        .compareTo(StreamRecords.id(record)));
     }
 
     private static TreeProbe probe(long consumer, StreamId id) {

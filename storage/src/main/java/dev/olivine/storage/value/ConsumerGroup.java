@@ -61,8 +61,9 @@ public final class ConsumerGroup {
         return body.consumers.named(name);
     }
 
-    public StreamConsumer consumerOf(PendingEntry entry) {
-        return body.consumers.numbered(entry.consumer());
+    /** Returns the name of an entry's consumer, which is empty if the entry has been released. */
+    public Bytes ownerOf(PendingEntry entry) {
+        return entry.isReleased() ? Bytes.EMPTY : body.consumers.numbered(entry.consumer()).name();
     }
 
     public int pendingCount() {
@@ -84,6 +85,27 @@ public final class ConsumerGroup {
 
     public Iterator<PendingEntry> pending(StreamConsumer consumer, StreamId low, StreamId high) {
         return body.pending.range(consumer.number(), low, high);
+    }
+
+    public int releasedCount() {
+        return body.pending.releasedCount();
+    }
+
+    /** Returns the pending entries that have no consumer, in the order of their release. */
+    public Iterator<PendingEntry> released() {
+        return body.pending.released();
+    }
+
+    /** Returns the pending entries that have a consumer. The first call builds an index. */
+    public Iterator<PendingEntry> longestIdleFirst() {
+        return body.pending.longestIdleFirst();
+    }
+
+    /** Returns the heap that {@link #longestIdleFirst} would take for its index. */
+    public long timeIndexCost() {
+        return body.pending.hasTimeIndex()
+                ? 0
+                : (long) PendingList.TIME_INDEX_BYTES * pendingCount();
     }
 
     public Iterator<PendingEntry> pendingBackwards() {
@@ -130,6 +152,13 @@ public final class ConsumerGroup {
         end(before);
     }
 
+    /** Makes an entry pending for no consumer. Observers hear of it, for the blocked readers. */
+    public void release(StreamId id, long deliveries) {
+        long before = begin();
+        body.pending.put(PendingEntry.released(id, deliveries));
+        end(before, true);
+    }
+
     /** Returns false if the entry was not pending. */
     public boolean acknowledge(StreamId id) {
         if (pending(id) == null) {
@@ -143,10 +172,16 @@ public final class ConsumerGroup {
 
     private long begin() {
         stream.beginEdit();
+        stream.countReleased(-releasedCount());
         return body.heapBytes();
     }
 
     private void end(long bytesBefore) {
-        stream.endGroupEdit(body.heapBytes() - bytesBefore);
+        end(bytesBefore, false);
+    }
+
+    private void end(long bytesBefore, boolean observed) {
+        stream.countReleased(releasedCount());
+        stream.endGroupEdit(body.heapBytes() - bytesBefore, observed);
     }
 }

@@ -3,8 +3,11 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.stream.ConsumerGroupState;
+import dev.olivine.storage.stream.IdempotencyState;
 import dev.olivine.storage.stream.StreamEntries;
 import dev.olivine.storage.table.CopyOnWriteToken;
+
+import org.jspecify.annotations.Nullable;
 
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -23,6 +26,10 @@ final class LargeStream implements LargeValue {
     StreamId maxDeletedId = StreamId.MIN;
     long entriesAdded;
     long groupBytes;
+    @Nullable IdempotencyState idempotency;
+
+    /** How many pending entries of all groups have no consumer. */
+    long releasedEntries;
 
     LargeStream() {
         token = new CopyOnWriteToken();
@@ -39,6 +46,16 @@ final class LargeStream implements LargeValue {
         maxDeletedId = original.maxDeletedId;
         entriesAdded = original.entriesAdded;
         groupBytes = original.groupBytes;
+        idempotency =
+                original.idempotency == null
+                        ? null
+                        : original.idempotency.fork(original.token, token);
+        releasedEntries = original.releasedEntries;
+    }
+
+    @Override
+    public boolean hasRedisOnlyState() {
+        return releasedEntries > 0 || (idempotency != null && !idempotency.isBlank());
     }
 
     @Override
@@ -48,7 +65,10 @@ final class LargeStream implements LargeValue {
 
     @Override
     public long heapBytes() {
-        return OBJECT_BYTES + entries.heapBytes() + groupBytes;
+        return OBJECT_BYTES
+                + entries.heapBytes()
+                + groupBytes
+                + (idempotency == null ? 0 : idempotency.heapBytes());
     }
 
     @Override

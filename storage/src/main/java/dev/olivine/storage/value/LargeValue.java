@@ -18,6 +18,11 @@ public sealed interface LargeValue
         return fork();
     }
 
+    /** Returns whether it has state that Redis 8.8 can hold and Valkey cannot. */
+    default boolean hasRedisOnlyState() {
+        return false;
+    }
+
     /** Says that a fork will not be read again, so that the original need not copy for it. */
     default void release() {}
 }

@@ -5,12 +5,16 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.stream.ConsumerGroupState;
+import dev.olivine.storage.stream.IdempotencyLimits;
+import dev.olivine.storage.stream.IdempotencyState;
 import dev.olivine.storage.stream.StreamCursor;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * A stream as one command sees it. It is valid until its key changes by other means.
@@ -140,14 +144,45 @@ public final class StreamValue {
     }
 
     /** In the order of their names. */
-    public Iterable<ConsumerGroup> groups() {
-        return () ->
-                body.groups.values().stream().map(each -> new ConsumerGroup(this, each)).iterator();
+    public List<ConsumerGroup> groups() {
+        List<ConsumerGroup> groups = new ArrayList<>(groupCount());
+        for (ConsumerGroupState each : body.groups.values()) {
+            groups.add(new ConsumerGroup(this, each));
+        }
+        return groups;
     }
 
     public @Nullable ConsumerGroup group(Bytes name) {
         ConsumerGroupState group = body.groups.get(name);
         return group == null ? null : new ConsumerGroup(this, group);
+    }
+
+    /** Returns what it remembers of producers, to be read only, or null if it never had any. */
+    public @Nullable IdempotencyState idempotency() {
+        return body.idempotency;
+    }
+
+    /** Returns whether it has state that Redis 8.8 can hold and Valkey cannot. */
+    public boolean hasRedisOnlyState() {
+        return body.hasRedisOnlyState();
+    }
+
+    /** Sets how much it remembers of producers, and forgets all that it did. */
+    public void resetIdempotency(IdempotencyLimits limits) {
+        beginEdit();
+        if (body.idempotency == null) {
+            body.idempotency = new IdempotencyState(body.token, limits);
+        } else {
+            body.idempotency.reset(limits);
+        }
+        endGroupEdit(0, false);
+    }
+
+    /** Changes the {@link #idempotency}, which must be there. This is no change for WATCH. */
+    public void editIdempotency(Consumer<IdempotencyState> edit) {
+        beginEdit();
+        edit.accept(Objects.requireNonNull(body.idempotency));
+        endGroupEdit(0, false);
     }
 
     /** Adds an entry with an ID above {@link #lastId}. It takes names and values in turns. */
@@ -161,11 +196,17 @@ public final class StreamValue {
 
     /** Returns false if there is no such entry. */
     public boolean delete(StreamId id) {
-        if (find(id) == null) {
+        // A queue deletes its first entry, which needs no search and no copy of its page.
+        boolean isFirst = length() > 0 && id.equals(firstEntry());
+        if (!isFirst && find(id) == null) {
             return false;
         }
         beginEdit();
-        body.entries.remove(id);
+        if (isFirst) {
+            body.entries.dropFirst(1);
+        } else {
+            body.entries.remove(id);
+        }
         if (id.isAfter(body.maxDeletedId)) {
             body.maxDeletedId = id;
         }
@@ -194,7 +235,7 @@ public final class StreamValue {
         body.lastId = lastId;
         body.entriesAdded = entriesAdded;
         body.maxDeletedId = maxDeletedId;
-        endGroupEdit(0);
+        endGroupEdit(0, false);
     }
 
     /** Creates a group, whose name must be new. */
@@ -204,7 +245,7 @@ public final class StreamValue {
         group.lastDelivered = lastDelivered;
         group.entriesRead = entriesRead;
         body.groups.put(group.name, group);
-        endGroupEdit(group.heapBytes());
+        endGroupEdit(group.heapBytes(), false);
         return new ConsumerGroup(this, group);
     }
 
@@ -217,6 +258,7 @@ public final class StreamValue {
         beginEdit();
         body.groups.remove(name);
         body.groupBytes -= group.heapBytes();
+        body.releasedEntries -= group.pending.releasedCount();
         body.token.discardedBytes += group.heapBytes();
         endEdit();
         return true;
@@ -228,9 +270,13 @@ public final class StreamValue {
         }
     }
 
-    void endGroupEdit(long grownBytes) {
+    void countReleased(int change) {
+        body.releasedEntries += change;
+    }
+
+    void endGroupEdit(long grownBytes, boolean observed) {
         body.groupBytes += grownBytes;
-        if (exists) {
+        if (exists && !observed) {
             store().endEditKeepingKey(key(), false);
         } else {
             endEdit();

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -143,10 +144,16 @@ class StreamModelTest {
             for (long i = 0; i < count; i++) {
                 model.entries.pollFirstEntry();
             }
+        } else if (kind < 690) {
+            group.release(some, 1);
+            model.pending.put(some, "");
         } else if (kind < 930) {
             group.putPending(
                     new PendingEntry(
-                            some, group.putConsumer(Bytes.of(consumer), 0, 0).number(), 0, 1));
+                            some,
+                            group.putConsumer(Bytes.of(consumer), 0, 0).number(),
+                            random.nextInt(9),
+                            1));
             model.pending.put(some, consumer);
         } else if (kind > 930) {
             assertThat(group.acknowledge(some)).isEqualTo(model.pending.remove(some) != null);
@@ -177,9 +184,16 @@ class StreamModelTest {
         Map<StreamId, String> pending = new TreeMap<>();
         group.pending(StreamId.MIN, StreamId.MAX)
                 .forEachRemaining(
-                        entry ->
-                                pending.put(entry.id(), group.consumerOf(entry).name().toString()));
+                        entry -> pending.put(entry.id(), group.ownerOf(entry).toString()));
         assertThat(pending).isEqualTo(model.pending).hasSize(group.pendingCount());
+        List<PendingEntry> claimable = new ArrayList<>();
+        group.released().forEachRemaining(claimable::add);
+        assertThat(claimable).hasSize(group.releasedCount()).allMatch(PendingEntry::isReleased);
+        group.longestIdleFirst().forEachRemaining(claimable::add);
+        assertThat(claimable)
+                .isSortedAccordingTo(Comparator.comparingLong(PendingEntry::deliveredMillis));
+        assertThat(claimable.stream().map(PendingEntry::id).sorted().toList())
+                .isEqualTo(List.copyOf(pending.keySet()));
         for (int rank = 0; rank < group.consumerCount(); rank++) {
             StreamConsumer consumer = group.consumer(rank);
             assertThat(group.pendingCount(consumer))

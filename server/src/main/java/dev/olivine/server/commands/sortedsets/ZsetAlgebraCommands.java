@@ -5,17 +5,22 @@ import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 
+import dev.olivine.protocol.Doubles;
+import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.sortedsets.ZsetCombination.CombinedResult;
 import dev.olivine.server.commands.sortedsets.ZsetCombination.ZsetOperation;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.SortedSetValue;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
@@ -24,7 +29,14 @@ public final class ZsetAlgebraCommands {
     /** Estimated heap overhead for each member of a stored result. */
     static final int STORED_BYTES = 80;
 
-    private static final String WEIGHING = " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX>]";
+    private static final String WEIGHING =
+            " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX | COUNT>]";
+
+    private static final byte[] ZADD = Bytes.of("ZADD").array();
+    private static final int MEMBERS_PER_ZADD = 512;
+
+    /** The most that a member takes in a ZADD, apart from its name. */
+    private static final int LOGGED_BYTES = 64;
 
     private ZsetAlgebraCommands() {}
 
@@ -76,8 +88,8 @@ public final class ZsetAlgebraCommands {
 
     private static void store(Call call, ZsetOperation operation) {
         Key destination = call.nextKey();
-        List<ScoredMember> members =
-                new ZsetCombination(call, operation, CombinedResult.STORE).members();
+        ZsetCombination combination = new ZsetCombination(call, operation, CombinedResult.STORE);
+        List<ScoredMember> members = combination.members();
         int longest = 0;
         for (ScoredMember member : members) {
             call.memory().spendOnCopy(member.name.length(), STORED_BYTES);
@@ -86,12 +98,39 @@ public final class ZsetAlgebraCommands {
         SortedSetValue result = call.db().overwriting().sortedSet(destination);
         result.expect(members.size(), longest);
         result.reserve(members.size());
+        if (combination.countsInputs() && call.effects().areWanted()) {
+            logResult(call, destination, members);
+        }
         // The names are views of the inputs, and the destination may be one of those.
         result.beginFilling();
         for (ScoredMember member : members) {
             result.add(member.name, member.score);
         }
         finishStoring(call, destination, result);
+    }
+
+    /** Logs a result as DEL and ZADD, for Valkey, which could not compute it. */
+    private static void logResult(Call call, Key destination, List<ScoredMember> members) {
+        long bytes = 0;
+        for (ScoredMember member : members) {
+            bytes += (long) member.name.length() + LOGGED_BYTES;
+        }
+        call.memory()
+                .requireForLog(
+                        bytes + (long) destination.length() * (members.size() / MEMBERS_PER_ZADD));
+        if (call.db().find(destination) != null) {
+            call.effects().logAs(UnitOfWork.DEL, destination);
+        }
+        byte[] score = new byte[Doubles.MAX_LENGTH];
+        for (int from = 0; from < members.size(); from += MEMBERS_PER_ZADD) {
+            List<byte[]> words = new ArrayList<>(List.of(ZADD, destination.toArray()));
+            for (ScoredMember member :
+                    members.subList(from, Math.min(from + MEMBERS_PER_ZADD, members.size()))) {
+                words.add(Arrays.copyOf(score, Doubles.write(member.score, score, 0)));
+                words.add(member.name.toArray());
+            }
+            call.effects().logAs(Request.of(words));
+        }
     }
 
     /** Replaces the destination with a result that has been filled, and replies with its size. */

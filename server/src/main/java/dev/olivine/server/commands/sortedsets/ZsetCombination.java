@@ -78,9 +78,8 @@ final class ZsetCombination {
                                         ZsetMemberCommands.nextScore(
                                                 call, "weight value is not a float")));
             } else if (weighs && call.accept("AGGREGATE")) {
-                // AGGREGATE COUNT, a sum in which every score is 1, exists only in Redis. It is
-                // accepted only from a log or a replication stream.
-                countsInputs = call.isReplaying() && call.accept("COUNT");
+                // COUNT is a sum in which every score is 1.
+                countsInputs = call.accept("COUNT");
                 merge = countsInputs ? Aggregate.SUM : nextAggregate();
             } else if (outcome == CombinedResult.REPLY && call.accept("WITHSCORES")) {
                 withScores = true;
@@ -96,6 +95,11 @@ final class ZsetCombination {
             // Valkey also takes the smallest input first, and the order affects how sums round.
             inputs.sort(Comparator.comparingInt(input -> input.members().size()));
         }
+    }
+
+    /** Returns whether it has AGGREGATE COUNT, which only Redis has. */
+    boolean countsInputs() {
+        return countsInputs;
     }
 
     boolean withScores() {

@@ -200,6 +200,7 @@ public final class ClaimCommands {
     }
 
     private boolean isIdle(PendingEntry pending) {
-        return PendingCommands.idleMillis(call, pending.deliveredMillis()) >= minIdleMillis;
+        return pending.isReleased()
+                || PendingCommands.idleMillis(call, pending.deliveredMillis()) >= minIdleMillis;
     }
 }

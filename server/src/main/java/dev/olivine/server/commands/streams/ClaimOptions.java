@@ -67,7 +67,7 @@ final class ClaimOptions {
 
     /** Returns an entry's delivery count after the claim. */
     long deliveriesAfter(long before) {
-        return deliveries >= 0 ? deliveries : before + (justId ? 0 : 1);
+        return deliveries >= 0 ? deliveries : Math.max(before + (justId ? 0 : 1), before);
     }
 
     /**

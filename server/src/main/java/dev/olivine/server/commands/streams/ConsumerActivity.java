@@ -11,7 +11,6 @@ import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.value.ConsumerGroup;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -30,9 +29,9 @@ final class ConsumerActivity {
     static final Bytes JUSTID = Bytes.of("JUSTID");
     static final Bytes RETRYCOUNT = Bytes.of("RETRYCOUNT");
     static final Bytes TIME = Bytes.of("TIME");
+    static final Bytes XACK = Bytes.of("XACK");
 
     private static final int CONSUMER_BYTES = 64;
-    private static final Bytes XACK = Bytes.of("XACK");
     private static final Bytes XCLAIM = Bytes.of("XCLAIM");
     private static final Bytes XGROUP = Bytes.of("XGROUP");
     private static final Bytes SETID = Bytes.of("SETID");
@@ -123,7 +122,8 @@ final class ConsumerActivity {
             return;
         }
         if (!dropped.isEmpty()) {
-            log(new Bytes[] {XACK, key, group.name()}, dropped, List.of());
+            StreamCommandSupport.log(
+                    call, new Bytes[] {XACK, key, group.name()}, dropped, List.of());
         }
         if (!assigned.isEmpty()) {
             logClaim(assigned, options);
@@ -139,19 +139,10 @@ final class ConsumerActivity {
         tail.add(TIME);
         tail.add(StreamCommandSupport.number(now));
         tail.addAll(options);
-        log(new Bytes[] {XCLAIM, key, group.name(), consumer.name(), ANY_IDLE_TIME}, ids, tail);
-    }
-
-    /** Logs one command. Stored group and consumer names are immutable, so they need no copy. */
-    private void log(Bytes[] head, List<StreamId> ids, List<Bytes> tail) {
-        Bytes[] words = Arrays.copyOf(head, head.length + ids.size() + tail.size());
-        int at = head.length;
-        for (int i = 0; i < ids.size(); i++) {
-            words[at++] = StreamIdSyntax.text(ids.get(i));
-        }
-        for (int i = 0; i < tail.size(); i++) {
-            words[at++] = tail.get(i);
-        }
-        call.effects().logAs(words);
+        StreamCommandSupport.log(
+                call,
+                new Bytes[] {XCLAIM, key, group.name(), consumer.name(), ANY_IDLE_TIME},
+                ids,
+                tail);
     }
 }

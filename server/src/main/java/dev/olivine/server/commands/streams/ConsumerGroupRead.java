@@ -25,6 +25,10 @@ import java.util.Objects;
 /** Runs one XREADGROUP, both at first and each time that a blocked client is woken. */
 final class ConsumerGroupRead {
     private static final String CONTEXT = " in XREADGROUP with GROUP option";
+
+    /** How often a reader with a very short CLAIM looks again, while nothing is pending. */
+    private static final long MIN_POLL_MILLIS = 100;
+
     private static final List<Bytes> AS_FIRST_DELIVERY =
             List.of(
                     ConsumerActivity.RETRYCOUNT,
@@ -48,13 +52,41 @@ final class ConsumerGroupRead {
         this.member = Objects.requireNonNull(options.member());
     }
 
-    BlockingRequest blockingRequest() {
-        return new BlockingRequest(
-                options.keys(),
-                this::endsWait,
-                call -> attempt(call, call.db().changing()),
-                options.timeoutMillis(),
-                key -> StreamCommandSupport.noKeyOrGroup(key, member.group(), CONTEXT));
+    /**
+     * No write tells a reader that an entry has become idle. So a wait with CLAIM lasts only until
+     * one can be, and the command is then run again for the rest of its timeout.
+     */
+    BlockingRequest blockingRequest(Call call) {
+        long timeout = options.timeoutMillis();
+        BlockingRequest request =
+                new BlockingRequest(
+                        options.keys(),
+                        this::endsWait,
+                        woken -> attempt(woken, woken.db().changing()),
+                        timeout,
+                        key -> StreamCommandSupport.noKeyOrGroup(key, member.group(), CONTEXT));
+        if (!options.claims()) {
+            return request;
+        }
+        long wait = millisUntilIdle(call);
+        return timeout != 0 && timeout <= wait
+                ? request
+                : request.retryingAfter(wait, options.withTimeout(Math.max(timeout - wait, 0)));
+    }
+
+    /** Returns the least time until an entry can be claimed, even one that is delivered later. */
+    private long millisUntilIdle(Call call) {
+        long wait = Math.max(options.claimIdleMillis(), MIN_POLL_MILLIS);
+        for (Key key : options.keys()) {
+            StreamValue stream = call.db().changing().stream(key);
+            ConsumerGroup group = Objects.requireNonNull(stream.group(member.group()));
+            PendingEntry oldest = new ClaimableEntries(stream, group).next(call.now(), 0);
+            if (oldest != null) {
+                long idle = PendingCommands.idleMillis(call, oldest.deliveredMillis());
+                wait = Math.clamp(options.claimIdleMillis() - idle, 1, wait);
+            }
+        }
+        return wait;
     }
 
     /** Replies, or returns false if there is nothing to read. It always updates the seen time. */
@@ -66,6 +98,7 @@ final class ConsumerGroupRead {
             ConsumerGroup group = StreamCommandSupport.group(stream, key, member.group(), CONTEXT);
             sources.add(new GroupSource(key, stream, group, bound(options.ids().get(i))));
             ConsumerActivity.reserveMemory(call, group, member.consumer(), 0);
+            call.memory().require(options.claims() ? group.timeIndexCost() : 0);
         }
         StreamReadReply sections = new StreamReadReply(call.reply());
         List<GroupSource> unserved = new ArrayList<>();
@@ -84,7 +117,9 @@ final class ConsumerGroupRead {
         }
         StreamValue stream = entry.stream();
         ConsumerGroup group = stream.group(member.group());
-        return group == null || hasNewEntries(stream, group);
+        return group == null
+                || hasNewEntries(stream, group)
+                || (options.claims() && new ClaimableEntries(stream, group).nextReleased() != null);
     }
 
     /**
@@ -94,19 +129,34 @@ final class ConsumerGroupRead {
      */
     private boolean serve(Call call, GroupSource source, StreamReadReply sections) {
         StreamId historyStart = source.after().next();
-        if (historyStart == null && !hasNewEntries(source.stream(), source.group())) {
+        boolean hasNew = historyStart == null && hasNewEntries(source.stream(), source.group());
+        if (historyStart == null && !hasNew && !options.claims()) {
             return false;
         }
-        List<StreamId> ids = new ArrayList<>();
+        List<StreamId> again = new ArrayList<>();
+        List<StreamId> fresh = new ArrayList<>();
         try {
             sections.open(source.key());
-            if (historyStart == null) {
-                replyNewEntries(call, source, ids);
+            if (historyStart != null) {
+                replyHistory(call, source, historyStart, again);
             } else {
-                replyHistory(call, source, historyStart, ids);
+                int start = call.reply().size();
+                if (options.claims()) {
+                    replyClaimed(call, source, again);
+                }
+                if (hasNew) {
+                    replyNewEntries(call, source, options.count() - again.size(), fresh);
+                } else if (again.isEmpty()) {
+                    sections.discard();
+                    return false;
+                }
+                call.reply().wrapInArray(start, again.size() + fresh.size());
             }
             call.memory().requireReplyFits();
-            call.memory().requireForLog((long) ConsumerActivity.LOGGED_ID_BYTES * ids.size());
+            call.memory()
+                    .requireForLog(
+                            (long) ConsumerActivity.LOGGED_ID_BYTES
+                                    * (again.size() + fresh.size()));
         } catch (CommandException outOfMemory) {
             if (sections.isEmpty()) {
                 throw outOfMemory;
@@ -117,24 +167,50 @@ final class ConsumerGroupRead {
             return false;
         }
         sections.close();
-        if (historyStart == null) {
-            deliver(call, source, ids);
-        } else {
-            redeliver(call, source, ids);
+        if (historyStart != null) {
+            redeliver(call, source, again).end(List.of());
+        } else if (!again.isEmpty()) {
+            redeliver(call, source, again).endAndMarkActive(List.of());
+        }
+        if (!fresh.isEmpty()) {
+            deliver(call, source, fresh);
         }
         return true;
     }
 
-    private void replyNewEntries(Call call, GroupSource source, List<StreamId> ids) {
+    private void replyClaimed(Call call, GroupSource source, List<StreamId> ids) {
+        ClaimableEntries claimable = new ClaimableEntries(source.stream(), source.group());
+        while (ids.size() < options.count()) {
+            PendingEntry pending = claimable.next(call.now(), options.claimIdleMillis());
+            if (pending == null) {
+                break;
+            }
+            long idle = PendingCommands.idleMillis(call, pending.deliveredMillis());
+            replyEntry(call, claimable.entry(), idle, pending.deliveries());
+            ids.add(pending.id());
+        }
+    }
+
+    /** With CLAIM, an entry also says how long it was idle and how often it had been delivered. */
+    private void replyEntry(Call call, StreamCursor entry, long idleMillis, long deliveries) {
+        Reply reply = call.reply();
+        reply.array(options.claims() ? 4 : 2);
+        StreamCommandSupport.replyIdAndFields(reply, entry);
+        if (options.claims()) {
+            reply.integer(idleMillis);
+            reply.integer(deliveries);
+        }
+        call.memory().requireReplyFits();
+        call.memory().spend(ConsumerActivity.LOGGED_ID_BYTES);
+    }
+
+    private void replyNewEntries(Call call, GroupSource source, long most, List<StreamId> ids) {
         StreamId start = Objects.requireNonNull(source.group().lastDelivered().next());
-        StreamCommandSupport.replyEntries(
-                call,
-                source.stream().range(start, StreamId.MAX, false),
-                options.count(),
-                id -> {
-                    call.memory().spend(ConsumerActivity.LOGGED_ID_BYTES);
-                    ids.add(id);
-                });
+        StreamCursor entries = source.stream().range(start, StreamId.MAX, false);
+        while (ids.size() < most && entries.next()) {
+            replyEntry(call, entries, 0, 0);
+            ids.add(entries.id());
+        }
         if (options.needsAck()) {
             ConsumerActivity.reserveMemory(call, source.group(), member.consumer(), ids.size());
         }
@@ -182,13 +258,13 @@ final class ConsumerGroupRead {
         reply.wrapInArray(offset, count);
     }
 
-    private void redeliver(Call call, GroupSource source, List<StreamId> ids) {
+    private ConsumerActivity redeliver(Call call, GroupSource source, List<StreamId> ids) {
         ConsumerActivity activity = activity(call, source);
         for (StreamId id : ids) {
             PendingEntry pending = Objects.requireNonNull(source.group().pending(id));
-            activity.assign(id, call.now(), pending.deliveries() + 1);
+            activity.assign(id, call.now(), pending.nextDeliveries());
         }
-        activity.end(List.of());
+        return activity;
     }
 
     private ConsumerActivity activity(Call call, GroupSource source) {

@@ -126,11 +126,11 @@ public final class PendingCommands {
         int count = 0;
         while (count < most && entries.hasNext()) {
             PendingEntry entry = entries.next();
-            long idle = idleMillis(call, entry.deliveredMillis());
-            if (idle >= minIdle) {
+            long idle = entry.isReleased() ? -1 : idleMillis(call, entry.deliveredMillis());
+            if (entry.isReleased() || idle >= minIdle) {
                 reply.array(4);
                 reply.bulk(StreamIdSyntax.text(entry.id()));
-                reply.bulk(group.consumerOf(entry).name());
+                reply.bulk(group.ownerOf(entry));
                 reply.integer(idle);
                 reply.integer(entry.deliveries());
                 call.memory().requireReplyFits();

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The arguments of XREAD and XREADGROUP.
@@ -19,6 +20,7 @@ import java.util.List;
  * @param member the group and consumer, or null for XREAD
  * @param count the most entries to return from each stream
  * @param timeoutMillis how long to block: 0 for ever, or {@link #NO_WAIT} for not at all
+ * @param claimIdleMillis how long a pending entry must be idle to be claimed, or {@link #NO_CLAIM}
  * @param ids the unparsed ID for each key
  */
 record ReadOptions(
@@ -26,9 +28,11 @@ record ReadOptions(
         long count,
         long timeoutMillis,
         boolean needsAck,
+        long claimIdleMillis,
         List<Key> keys,
         List<Bytes> ids) {
     static final long NO_WAIT = -1;
+    static final long NO_CLAIM = -1;
 
     record ConsumerName(Bytes group, Bytes consumer) {}
 
@@ -50,6 +54,7 @@ record ReadOptions(
         long count = 0;
         long timeout = NO_WAIT;
         boolean needsAck = true;
+        long claimIdle = NO_CLAIM;
         while (!StreamCommandSupport.acceptOption(call, "STREAMS")) {
             if (StreamCommandSupport.acceptOption(call, "BLOCK")) {
                 timeout = BlockingTimeout.nextMillis(call);
@@ -58,6 +63,12 @@ record ReadOptions(
             } else if (call.remaining() > 2 && call.accept("GROUP")) {
                 requireGroup(inGroup, "GROUP");
                 member = new ConsumerName(call.nextBytes(), call.nextBytes());
+            } else if (StreamCommandSupport.acceptOption(call, "CLAIM")) {
+                requireGroup(inGroup, "CLAIM");
+                claimIdle = call.nextLong("min-idle-time is not an integer or out of range");
+                if (claimIdle < 0) {
+                    throw CommandException.error("min-idle-time must be a positive integer");
+                }
             } else if (call.accept("NOACK")) {
                 requireGroup(inGroup, "NOACK");
                 needsAck = false;
@@ -78,7 +89,39 @@ record ReadOptions(
             ids.add(call.nextBytes());
         }
         return new ReadOptions(
-                member, count > 0 ? count : Long.MAX_VALUE, timeout, needsAck, keys, ids);
+                member,
+                count > 0 ? count : Long.MAX_VALUE,
+                timeout,
+                needsAck,
+                claimIdle,
+                keys,
+                ids);
+    }
+
+    boolean claims() {
+        return claimIdleMillis != NO_CLAIM;
+    }
+
+    /** Returns the XREADGROUP that has these options, but waits for another time. */
+    Request withTimeout(long millis) {
+        ConsumerName name = Objects.requireNonNull(member);
+        List<Bytes> words =
+                new ArrayList<>(
+                        List.of(
+                                Bytes.of("XREADGROUP"),
+                                Bytes.of("GROUP"),
+                                name.group(),
+                                name.consumer()));
+        words.addAll(List.of(Bytes.of("COUNT"), StreamCommandSupport.number(count)));
+        words.addAll(List.of(Bytes.of("BLOCK"), StreamCommandSupport.number(millis)));
+        words.addAll(List.of(Bytes.of("CLAIM"), StreamCommandSupport.number(claimIdleMillis)));
+        if (!needsAck) {
+            words.add(Bytes.of("NOACK"));
+        }
+        words.add(Bytes.of("STREAMS"));
+        words.addAll(keys);
+        words.addAll(ids);
+        return Request.of(words.stream().map(Bytes::toArray).toList());
     }
 
     private static void requireGroup(boolean inGroup, String option) {

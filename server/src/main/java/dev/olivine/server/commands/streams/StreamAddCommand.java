@@ -10,95 +10,133 @@ import dev.olivine.server.dispatch.api.KeyUse;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.IdempotentMessage;
 import dev.olivine.storage.value.StreamValue;
+
+import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
 import java.util.List;
 
 /** XADD, which appends an entry to a stream and may trim it. */
 public final class StreamAddCommand {
-    private static final Bytes XADD = Bytes.of("XADD");
-    private static final Bytes MAXLEN = Bytes.of("MAXLEN");
+    static final Bytes XADD = Bytes.of("XADD");
 
-    private StreamAddCommand() {}
+    private final IdempotencyCommands idempotency;
 
-    public static CommandFamily family() {
+    public StreamAddCommand(IdempotencyCommands idempotency) {
+        this.idempotency = idempotency;
+    }
+
+    public CommandFamily family() {
         return new CommandFamily(
                 StreamCommandSupport.GROUP,
                 StreamCommandSupport.onKey(
                                 write(
-                                        "xadd key [NOMKSTREAM] [<MAXLEN | MINID> [= | ~] threshold"
-                                            + " [LIMIT count]] <* | entry-id> <field value>..."),
+                                        "xadd key [NOMKSTREAM] "
+                                                + GroupReferencePolicy.USAGE
+                                                + " [IDMPAUTO producer-id | IDMP producer-id"
+                                                + " idempotent-id] [<MAXLEN | MINID> [= | ~]"
+                                                + " threshold [LIMIT count]] <* | entry-id> <field"
+                                                + " value>..."),
                                 KeyUse.UPDATE)
                         .minArity(5)
                         .grows()
                         .fast()
                         .tips(CommandTip.NONDETERMINISTIC)
                         .summary("Appends an entry to a stream, and may trim it.")
-                        .runs(StreamAddCommand::add));
+                        .runs(this::add));
     }
 
-    private static void add(Call call) {
+    private void add(Call call) {
         Key key = call.nextKey();
         TrimOptions trim = new TrimOptions();
         boolean mayCreate = true;
-        boolean idempotent = false;
+        ProducerOption producer = null;
         while (call.hasNext() && !call.request().is(call.position(), "*")) {
             if (call.accept("NOMKSTREAM")) {
                 mayCreate = false;
-            } else if (call.isReplaying() && acceptIdempotence(call)) {
-                idempotent = true;
             } else if (!trim.accept(call)) {
-                break;
+                ProducerOption given = ProducerOption.accept(call, producer != null);
+                if (given == null) {
+                    break;
+                }
+                producer = given;
             }
         }
         RequestedId requested =
                 call.hasNext() ? RequestedId.parse(call.nextBytes()) : RequestedId.ANY;
+        if (producer != null && requested.hasMillis() && !call.isReplaying()) {
+            throw CommandException.error(
+                    "syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs");
+        }
         trim.check(call, false);
         List<Bytes> fields = fields(call);
         if (requested.hasSequence() && requested.id().equals(StreamId.MIN)) {
             throw CommandException.error("The ID specified in XADD must be greater than 0-0");
         }
         StreamValue stream = call.db().changing().stream(key);
-        // Redis also logs an idempotent XADD that it dropped as a duplicate. Only such a command
-        // still has "*" in its ID.
-        if ((!mayCreate && !stream.exists()) || (idempotent && !requested.hasSequence())) {
+        if (!mayCreate && !stream.exists()) {
             call.reply().nil();
-            return;
-        }
-        StreamId id = requested.after(stream.lastId(), call);
-        stream.append(id, fields);
-        long trimmed = 0;
-        if (trim.hasRule()) {
-            call.events().name("xtrim");
-            trimmed = trim.apply(stream);
-        }
-        Bytes text = StreamIdSyntax.text(id);
-        call.reply().bulk(text);
-        if (call.effects().areWanted() && (!requested.hasSequence() || trim.isApproximate())) {
-            Bytes[] head =
-                    trimmed == 0
-                            ? new Bytes[] {XADD, key, text}
-                            : new Bytes[] {
-                                XADD,
-                                key,
-                                MAXLEN,
-                                StreamCommandSupport.number(stream.length()),
-                                text
-                            };
-            Bytes[] words = Arrays.copyOf(head, head.length + fields.size());
-            for (int i = 0; i < fields.size(); i++) {
-                words[head.length + i] = fields.get(i);
+        } else if (producer != null) {
+            addOnce(call, key, stream, requested, fields, trim, producer);
+        } else {
+            Bytes id = append(call, stream, requested, fields);
+            StreamTrim trimmed = trim.apply(call, key, stream);
+            if (call.effects().areWanted()
+                    && !(requested.hasSequence() && trim.replayAsTheyCame())) {
+                log(call, key, trimmed.loggedMaxLength(), id, fields);
+                trimmed.logAfterFront();
             }
-            call.effects().logAs(words);
         }
     }
 
-    /** Skips Redis's IDMP or IDMPAUTO option, since Redis has already detected any duplicate. */
-    private static boolean acceptIdempotence(Call call) {
-        int words = call.accept("IDMP") ? 2 : call.accept("IDMPAUTO") ? 1 : 0;
-        call.seek(call.position() + words);
-        return words > 0;
+    private void addOnce(
+            Call call,
+            Key key,
+            StreamValue stream,
+            RequestedId requested,
+            List<Bytes> fields,
+            TrimOptions trim,
+            ProducerOption option) {
+        Bytes name = option.nameOf(fields);
+        StreamId known = IdempotencyCommands.find(call, stream, option.producer(), name);
+        // In a replay the original server has decided: only a new entry has an ID that can be
+        // added.
+        boolean isDuplicate =
+                call.isReplaying()
+                        ? !requested.hasSequence() || !requested.id().isAfter(stream.lastId())
+                        : known != null;
+        if (isDuplicate) {
+            IdempotencyCommands.countDuplicate(call, key, stream, option.producer(), name);
+            call.reply().bulkOrNil(known == null ? null : StreamIdSyntax.text(known));
+            return;
+        }
+        log(call, key, null, append(call, stream, requested, fields), fields);
+        // XIDMPRECORD needs the entry, so the trim comes after it.
+        idempotency.remember(
+                call, key, stream, new IdempotentMessage(option.producer(), name, stream.lastId()));
+        trim.apply(call, key, stream).log();
+    }
+
+    /** Appends an entry, and replies with its ID and returns it. */
+    private static Bytes append(
+            Call call, StreamValue stream, RequestedId requested, List<Bytes> fields) {
+        StreamId id = requested.after(stream.lastId(), call);
+        stream.append(id, fields);
+        IdempotencyCommands.sweep(call, stream);
+        Bytes text = StreamIdSyntax.text(id);
+        call.reply().bulk(text);
+        return text;
+    }
+
+    private static void log(
+            Call call, Key key, @Nullable Bytes maxLength, Bytes id, List<Bytes> fields) {
+        Bytes[] head =
+                maxLength == null
+                        ? new Bytes[] {XADD, key, id}
+                        : new Bytes[] {XADD, key, StreamTrim.MAXLEN, maxLength, id};
+        StreamCommandSupport.log(call, head, List.of(), fields);
     }
 
     private static List<Bytes> fields(Call call) {

@@ -15,8 +15,8 @@ import dev.olivine.storage.stream.StreamCursor;
 import dev.olivine.storage.value.ConsumerGroup;
 import dev.olivine.storage.value.StreamValue;
 
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Declarations, lookups and reply formats that the stream commands share. */
 final class StreamCommandSupport {
@@ -87,28 +87,38 @@ final class StreamCommandSupport {
         return Bytes.of(Integers.toBytes(value));
     }
 
+    /** Logs one command. Stored group and consumer names are immutable, so they need no copy. */
+    static void log(Call call, Bytes[] head, List<StreamId> ids, List<Bytes> tail) {
+        Bytes[] words = Arrays.copyOf(head, head.length + ids.size() + tail.size());
+        int at = head.length;
+        for (int i = 0; i < ids.size(); i++) {
+            words[at++] = StreamIdSyntax.text(ids.get(i));
+        }
+        for (int i = 0; i < tail.size(); i++) {
+            words[at++] = tail.get(i);
+        }
+        call.effects().logAs(words);
+    }
+
     static void replyEntry(Reply reply, StreamCursor entry) {
-        List<Bytes> fields = entry.fields();
         reply.array(2);
+        replyIdAndFields(reply, entry);
+    }
+
+    static void replyIdAndFields(Reply reply, StreamCursor entry) {
+        List<Bytes> fields = entry.fields();
         reply.bulk(StreamIdSyntax.text(entry.id()));
         reply.bulks(fields.size(), fields.iterator());
     }
 
     /** Replies with an array of up to {@code most} entries. */
     static void replyEntries(Call call, StreamCursor entries, long most) {
-        replyEntries(call, entries, most, _ -> {});
-    }
-
-    /** Replies with an array of up to {@code most} entries, and passes each ID to the listener. */
-    static void replyEntries(
-            Call call, StreamCursor entries, long most, Consumer<StreamId> listener) {
         Reply reply = call.reply();
         int start = reply.size();
         int count = 0;
         for (; count < most && entries.next(); count++) {
             replyEntry(reply, entries);
             call.memory().requireReplyFits();
-            listener.accept(entries.id());
         }
         reply.wrapInArray(start, count);
     }

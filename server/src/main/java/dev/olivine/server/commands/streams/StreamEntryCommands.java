@@ -14,10 +14,16 @@ import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.StreamValue;
 
+import java.util.List;
+
 /** The commands that count, list and remove a stream's entries. */
 public final class StreamEntryCommands {
-    private static final Bytes XTRIM = Bytes.of("XTRIM");
-    private static final Bytes MAXLEN = Bytes.of("MAXLEN");
+    private static final Bytes XSETID = Bytes.of("XSETID");
+    private static final Bytes ENTRIESADDED = Bytes.of("ENTRIESADDED");
+    private static final Bytes MAXDELETEDID = Bytes.of("MAXDELETEDID");
+
+    /** The lowest ID that XSETID can give to {@code max-deleted-entry-id} in Valkey and Redis. */
+    private static final StreamId LOWEST_DELETED = new StreamId(0, 1);
 
     private StreamEntryCommands() {}
 
@@ -46,7 +52,10 @@ public final class StreamEntryCommands {
                         .summary("Removes entries, and returns how many there were.")
                         .runs(StreamEntryCommands::delete),
                 StreamCommandSupport.onKey(
-                                write("xtrim key <MAXLEN | MINID> [= | ~] threshold [LIMIT count]"),
+                                write(
+                                        "xtrim key <MAXLEN | MINID> [= | ~] threshold [LIMIT count]"
+                                                + " "
+                                                + GroupReferencePolicy.USAGE),
                                 KeyUse.REMOVE)
                         .minArity(4)
                         .tips(CommandTip.NONDETERMINISTIC)
@@ -111,19 +120,44 @@ public final class StreamEntryCommands {
             }
         }
         trim.check(call, true);
-        StreamValue stream = call.db().changing().stream(key);
-        long removed = trim.apply(stream);
-        if (removed > 0 && trim.isApproximate()) {
-            call.effects().logAs(XTRIM, key, MAXLEN, StreamCommandSupport.number(stream.length()));
+        StreamTrim done = trim.apply(call, key, call.db().changing().stream(key));
+        if (!trim.replayAsTheyCame() && call.effects().areWanted()) {
+            done.log();
         }
-        call.reply().integer(removed);
+        call.reply().integer(done.removed());
+    }
+
+    /**
+     * Logs the XSETID that gives a stream its present counters.
+     *
+     * <p>XSETID takes a MAXDELETEDID of 0-0 to mean no change. So a second one follows it, with the
+     * next best ID for Valkey and Redis, which use the last. Olivine's replay knows the pair.
+     */
+    static void logCounters(Call call, Key key, StreamValue stream) {
+        Bytes[] head = {
+            XSETID,
+            key,
+            StreamIdSyntax.text(stream.lastId()),
+            ENTRIESADDED,
+            StreamCommandSupport.number(stream.entriesAdded()),
+            MAXDELETEDID,
+            StreamIdSyntax.text(stream.maxDeletedId())
+        };
+        boolean needsPair =
+                stream.maxDeletedId().equals(StreamId.MIN) && !stream.lastId().equals(StreamId.MIN);
+        StreamCommandSupport.log(
+                call,
+                head,
+                List.of(),
+                needsPair ? List.of(MAXDELETEDID, StreamIdSyntax.text(LOWEST_DELETED)) : List.of());
     }
 
     private static void setId(Call call) {
         Key key = call.nextKey();
         StreamId id = StreamIdSyntax.exact(call.nextBytes());
         long added = -1;
-        StreamId maxDeleted = StreamId.MIN;
+        StreamId maxDeleted = null;
+        boolean isPair = false;
         while (call.hasNext()) {
             if (StreamCommandSupport.acceptOption(call, "ENTRIESADDED")) {
                 added = call.nextLong();
@@ -131,7 +165,9 @@ public final class StreamEntryCommands {
                     throw CommandException.error("entries_added must be positive");
                 }
             } else if (StreamCommandSupport.acceptOption(call, "MAXDELETEDID")) {
-                maxDeleted = StreamIdSyntax.exact(call.nextBytes());
+                StreamId given = StreamIdSyntax.exact(call.nextBytes());
+                isPair = StreamId.MIN.equals(maxDeleted) && given.equals(LOWEST_DELETED);
+                maxDeleted = given;
                 requireNotBelow(id, maxDeleted, "the provided max_deleted_entry_id");
             } else {
                 throw CommandException.syntax();
@@ -145,10 +181,15 @@ public final class StreamEntryCommands {
                     "The entries_added specified in XSETID is smaller than the target stream"
                             + " length");
         }
-        stream.setCounters(
-                id,
-                added < 0 ? stream.entriesAdded() : added,
-                maxDeleted.equals(StreamId.MIN) ? stream.maxDeletedId() : maxDeleted);
+        if (isPair && call.isReplaying()) {
+            maxDeleted = StreamId.MIN;
+        } else if (maxDeleted == null || maxDeleted.equals(StreamId.MIN)) {
+            maxDeleted = stream.maxDeletedId();
+        }
+        stream.setCounters(id, added < 0 ? stream.entriesAdded() : added, maxDeleted);
+        if (isPair) {
+            logCounters(call, key, stream);
+        }
         call.events().announce(ValueType.STREAM, "xsetid", key);
         call.reply().ok();
     }

@@ -15,6 +15,7 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.IdempotencyState;
 import dev.olivine.storage.stream.PendingEntry;
 import dev.olivine.storage.stream.StreamConsumer;
 import dev.olivine.storage.stream.StreamCursor;
@@ -29,8 +30,8 @@ import java.util.Iterator;
 public final class StreamInfoCommands {
     private static final long DEFAULT_COUNT = 10;
 
-    /** The number of fields that {@link #counters} writes. */
     private static final int COUNTERS = 7;
+    private static final int IDEMPOTENCY_FIELDS = 6;
 
     private StreamInfoCommands() {}
 
@@ -43,7 +44,8 @@ public final class StreamInfoCommands {
                         .summary("Describes a stream, and with FULL all that it holds.")
                         .differs(
                                 "`radix-tree-keys` is the number of pages, and `radix-tree-nodes`"
-                                        + " one more.")
+                                    + " one more. Redis's fields for idempotency and XNACK appear"
+                                    + " only for a stream that uses them.")
                         .runs(StreamInfoCommands::stream),
                 subcommand("groups key")
                         .arity(3)
@@ -65,7 +67,7 @@ public final class StreamInfoCommands {
         StreamValue stream =
                 StreamCommandSupport.existing(call.db().reading().stream(call.nextKey()));
         if (!call.hasNext()) {
-            brief(call.reply(), stream);
+            brief(call, stream);
         } else if (call.accept("FULL") && !call.hasNext()) {
             full(call, stream, DEFAULT_COUNT);
         } else if (call.position() == 4 && call.remaining() == 2 && call.accept("COUNT")) {
@@ -76,9 +78,9 @@ public final class StreamInfoCommands {
         }
     }
 
-    private static void brief(Reply reply, StreamValue stream) {
-        reply.map(COUNTERS + 3);
-        counters(reply, stream);
+    private static void brief(Call call, StreamValue stream) {
+        Reply reply = call.reply();
+        startWithCounters(call, stream, 3);
         reply.field("groups", stream.groupCount());
         entry(reply, "first-entry", stream.find(stream.firstEntry()));
         entry(reply, "last-entry", stream.find(stream.lastEntry()));
@@ -86,16 +88,19 @@ public final class StreamInfoCommands {
 
     private static void full(Call call, StreamValue stream, long most) {
         Reply reply = call.reply();
-        reply.map(COUNTERS + 2);
-        counters(reply, stream);
+        startWithCounters(call, stream, 2);
         reply.bulk("entries");
         StreamCommandSupport.replyEntries(
                 call, stream.range(StreamId.MIN, StreamId.MAX, false), most);
         reply.bulk("groups");
         reply.array(stream.groupCount());
         for (ConsumerGroup group : stream.groups()) {
-            startNamed(reply, 7, group.name());
+            startNamed(reply, stream.hasRedisOnlyState() ? 8 : 7, group.name());
             progress(reply, stream, group);
+            reply.field("pel-count", group.pendingCount());
+            if (stream.hasRedisOnlyState()) {
+                reply.field("nacked-count", group.releasedCount());
+            }
             pending(call, group, null, most);
             reply.bulk("consumers");
             reply.array(group.consumerCount());
@@ -104,15 +109,13 @@ public final class StreamInfoCommands {
                 startNamed(reply, 5, consumer.name());
                 reply.field("seen-time", consumer.seenMillis());
                 reply.field("active-time", consumer.activeMillis());
+                reply.field("pel-count", group.pendingCount(consumer));
                 pending(call, group, consumer, most);
             }
         }
     }
 
-    /**
-     * Writes {@code pel-count} and {@code pending} for one consumer, or for the group if it is
-     * null.
-     */
+    /** Writes {@code pending} for one consumer, or for the group if it is null. */
     private static void pending(
             Call call, ConsumerGroup group, @Nullable StreamConsumer consumer, long most) {
         Reply reply = call.reply();
@@ -122,7 +125,7 @@ public final class StreamInfoCommands {
                         ? group.pending(StreamId.MIN, StreamId.MAX)
                         : group.pending(consumer, StreamId.MIN, StreamId.MAX);
         int shown = (int) Math.min(count, most);
-        reply.field("pel-count", count);
+
         reply.bulk("pending");
         reply.array(shown);
         for (int i = 0; i < shown; i++) {
@@ -130,7 +133,7 @@ public final class StreamInfoCommands {
             reply.array(consumer == null ? 4 : 3);
             reply.bulk(StreamIdSyntax.text(entry.id()));
             if (consumer == null) {
-                reply.bulk(group.consumerOf(entry).name());
+                reply.bulk(group.ownerOf(entry));
             }
             reply.integer(entry.deliveredMillis());
             reply.integer(entry.deliveries());
@@ -171,7 +174,14 @@ public final class StreamInfoCommands {
         }
     }
 
-    private static void counters(Reply reply, StreamValue stream) {
+    /**
+     * Begins the map of XINFO STREAM. Only a stream that uses idempotency has Redis's fields for
+     * it, because clients that were written for Valkey may refuse a field that they do not know.
+     */
+    private static void startWithCounters(Call call, StreamValue stream, int laterFields) {
+        Reply reply = call.reply();
+        IdempotencyState idempotency = stream.idempotency();
+        reply.map(COUNTERS + (idempotency == null ? 0 : IDEMPOTENCY_FIELDS) + laterFields);
         reply.field("length", stream.length());
         reply.field("radix-tree-keys", stream.pageCount());
         reply.field("radix-tree-nodes", stream.pageCount() + 1L);
@@ -179,6 +189,15 @@ public final class StreamInfoCommands {
         reply.field("max-deleted-entry-id", stream.maxDeletedId().toString());
         reply.field("entries-added", stream.entriesAdded());
         reply.field("recorded-first-entry-id", stream.firstEntry().toString());
+        if (idempotency != null) {
+            IdempotencyState.TrackedCounts tracked = idempotency.tracked(call.now());
+            reply.field("idmp-duration", idempotency.limits().durationSeconds());
+            reply.field("idmp-maxsize", idempotency.limits().maxSize());
+            reply.field("pids-tracked", tracked.producers());
+            reply.field("iids-tracked", tracked.messages());
+            reply.field("iids-added", idempotency.added());
+            reply.field("iids-duplicates", idempotency.duplicates());
+        }
     }
 
     private static void progress(Reply reply, StreamValue stream, ConsumerGroup group) {

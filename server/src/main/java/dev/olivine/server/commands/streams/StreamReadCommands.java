@@ -31,7 +31,7 @@ public final class StreamReadCommands {
                 reader(
                                 write(
                                         "xreadgroup GROUP group consumer [COUNT count] [BLOCK"
-                                                + " milliseconds] [NOACK] "
+                                                + " milliseconds] [CLAIM min-idle-time] [NOACK] "
                                                 + STREAMS),
                                 4)
                         .minArity(7)
@@ -61,7 +61,7 @@ public final class StreamReadCommands {
         ReadOptions options = ReadOptions.parse(call, true);
         ConsumerGroupRead read = new ConsumerGroupRead(options);
         if (!read.attempt(call, call.db().reading())) {
-            waitOrGiveUp(call, options, read::blockingRequest);
+            waitOrGiveUp(call, options, () -> read.blockingRequest(call));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.olivine.server.commands.streams;
 
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.value.StreamValue;
 
@@ -20,7 +21,7 @@ final class TrimOptions {
     private @Nullable StreamId minId;
     private boolean approximate;
     private long limit = NOT_GIVEN;
-    private GroupReferencePolicy references = GroupReferencePolicy.KEEPREF;
+    private @Nullable GroupReferencePolicy references;
 
     /** Reads one trim option, or returns false if the next argument is not one. */
     boolean accept(Call call) {
@@ -32,11 +33,11 @@ final class TrimOptions {
             minId = StreamIdSyntax.exact(call.nextBytes());
         } else if (StreamCommandSupport.acceptOption(call, "LIMIT")) {
             limit = notNegative(call.nextLong(), "LIMIT");
+        } else if (references == null) {
+            references = GroupReferencePolicy.accept(call);
+            return references != null;
         } else {
-            GroupReferencePolicy given =
-                    call.isReplaying() ? GroupReferencePolicy.accept(call) : null;
-            references = given == null ? references : given;
-            return given != null;
+            return false;
         }
         return true;
     }
@@ -61,22 +62,26 @@ final class TrimOptions {
     }
 
     /**
-     * Returns whether "~" was given. The result then depends on page layout, which replay may
-     * alter.
+     * Returns whether the options may be logged as they came. With "~" the result depends on page
+     * layout, which replay may alter, and Valkey has no policies.
      */
-    boolean isApproximate() {
-        return approximate;
+    boolean replayAsTheyCame() {
+        return !approximate && references == null;
     }
 
-    /** Trims the stream, and returns the number of entries removed. */
-    long apply(StreamValue stream) {
-        long keep = Math.max(maxLength, 0);
-        if (references != GroupReferencePolicy.KEEPREF) {
-            return references.trim(stream, keep, minId);
+    /** Trims the stream, if there is a rule. */
+    StreamTrim apply(Call call, Key key, StreamValue stream) {
+        StreamTrim trim = new StreamTrim(call, key, stream);
+        if (hasRule()) {
+            long keep = Math.max(maxLength, 0);
+            call.events().name("xtrim");
+            if (references == null || references == GroupReferencePolicy.KEEPREF) {
+                trim.dropFirst(stream.excess(keep, minId, approximate, limit(stream)));
+            } else {
+                trim.dropByPolicy(references, keep, minId, limit(stream));
+            }
         }
-        long excess = stream.excess(keep, minId, approximate, limit(stream));
-        stream.trim(excess);
-        return excess;
+        return trim;
     }
 
     private long limit(StreamValue stream) {

@@ -16,6 +16,8 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * INCR, DECR and the other commands that treat a string as a number. A missing key counts as 0, and
  * an existing key keeps its TTL.
@@ -53,8 +55,20 @@ public final class CounterCommands {
                         .runs(CounterCommands::addDecimal));
     }
 
-    private static CommandBuilder counter(String usage) {
+    static CommandBuilder counter(String usage) {
         return write(usage).key(READ_AND_UPDATE).withValue().grows().fast().in(STRING);
+    }
+
+    static long integerIn(@Nullable Entry entry) {
+        return entry == null ? 0 : Arguments.parseLong(entry.prefix(Integers.MAX_LENGTH + 1));
+    }
+
+    /**
+     * A short argument such as 1e4000 expands to a long value, both in the keyspace and in the log.
+     */
+    static void requireRoomFor(Call call, int digits) {
+        call.memory().require(digits);
+        call.memory().requireForLog(digits);
     }
 
     private static void subtract(Call call) {
@@ -71,12 +85,7 @@ public final class CounterCommands {
         Entry entry = call.db().find(key);
         long sum;
         try {
-            sum =
-                    Math.addExact(
-                            entry == null
-                                    ? 0
-                                    : Arguments.parseLong(entry.prefix(Integers.MAX_LENGTH + 1)),
-                            amount);
+            sum = Math.addExact(integerIn(entry), amount);
         } catch (ArithmeticException e) {
             throw CommandException.error("increment or decrement would overflow");
         }
@@ -89,10 +98,7 @@ public final class CounterCommands {
         Entry entry = call.db().find(key);
         Bytes sum =
                 sum(entry == null ? ZERO : entry.prefix(Decimals.MAX_LENGTH + 1), call.nextBytes());
-        // A short argument such as 1e4000 expands to a long value, both in the keyspace and in the
-        // log.
-        call.memory().require(sum.length());
-        call.memory().requireForLog(sum.length());
+        requireRoomFor(call, sum.length());
         call.effects().putAndLog(key, sum, entry == null ? NO_DEADLINE : entry.deadline());
         call.reply().bulk(sum);
     }

@@ -1,5 +1,6 @@
 package dev.olivine.server.dispatch.api;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
@@ -23,6 +24,7 @@ import java.util.function.Predicate;
  * @param timeoutMillis 0 is never
  * @param ifLost the error for a key that expires or is evicted, if the wait depends on its keys.
  *     Then the attempt is also made when a key is deleted, and must fail.
+ * @param retry the request to run when the timeout has passed, in place of a nil reply
  */
 public record BlockingRequest(
         List<Key> keys,
@@ -30,7 +32,8 @@ public record BlockingRequest(
         Predicate<Call> attempt,
         long timeoutMillis,
         @Nullable Function<Key, String> ifLost,
-        @Nullable AwaitedEvent event) {
+        @Nullable AwaitedEvent event,
+        @Nullable Request retry) {
     /**
      * The stand-in session, the waiter, its timeout, and the thread that watches for a disconnect.
      */
@@ -48,7 +51,7 @@ public record BlockingRequest(
             Predicate<Call> attempt,
             long timeoutMillis,
             @Nullable Function<Key, String> ifLost) {
-        this(keys, isReady, attempt, timeoutMillis, ifLost, null);
+        this(keys, isReady, attempt, timeoutMillis, ifLost, null, null);
     }
 
     /** Makes one that goes on waiting if its keys expire or are deleted. */
@@ -57,9 +60,14 @@ public record BlockingRequest(
         this(keys, isReady, attempt, timeoutMillis, null);
     }
 
+    /** Returns this wait with a shorter timeout, after which another request is run. */
+    public BlockingRequest retryingAfter(long millis, Request next) {
+        return new BlockingRequest(keys, isReady, attempt, millis, ifLost, event, next);
+    }
+
     /** Returns about how much memory the wait takes. */
     public long heapBytes() {
-        long bytes = WAIT_BYTES;
+        long bytes = WAIT_BYTES + (retry == null ? 0L : retry.size());
         for (Key key : keys) {
             bytes += (long) key.length() + KEY_BYTES;
         }

@@ -14,6 +14,7 @@ public enum KeyUse {
 
     /** Removes part of the value. */
     REMOVE("RW", "delete"),
+    UPDATE_AND_REMOVE("RW", "update", "delete"),
     INSERT("RW", "insert"),
     READ_AND_UPDATE("RW", "access", "update"),
     READ_AND_INSERT("RW", "access", "insert"),

@@ -70,7 +70,13 @@ public interface ServerCall extends Call {
         if (event.isDone()
                 || !tryOrBlock(
                         new BlockingRequest(
-                                List.of(), _ -> false, _ -> false, timeoutMillis, null, awaited))) {
+                                List.of(),
+                                _ -> false,
+                                _ -> false,
+                                timeoutMillis,
+                                null,
+                                awaited,
+                                null))) {
             event.cancel(false);
             answer.accept(reply());
         }

@@ -79,7 +79,14 @@ final class BlockedCommand {
                         blockingRequest.ifLost(),
                         session.blocking().disconnectCheck(),
                         this::serve);
-        blockedClient = services.blockedClients().enter(demand, blockingRequest.timeoutMillis());
+        blockedClient =
+                services.blockedClients()
+                        .enter(
+                                demand,
+                                blockingRequest.timeoutMillis(),
+                                blockingRequest.retry() == null
+                                        ? WaitOutcome.TIMED_OUT
+                                        : WaitOutcome.RETRY_DUE);
         session.blocking().set(blockedClient);
         if (blockingRequest.event() != null) {
             var _ =
@@ -139,6 +146,7 @@ final class BlockedCommand {
                     blockingRequest.event().answer().accept(reply);
                 }
             }
+            case RETRY_DUE -> {}
             case DEMOTED -> answerDemotion(reply);
             case MOVED -> {
                 errorReplies.error(
@@ -158,6 +166,11 @@ final class BlockedCommand {
             }
         }
         return seenPosition;
+    }
+
+    /** Returns the request that is to give the reply, if {@link #finish} gave none. */
+    @Nullable Request retry() {
+        return blockedClient.await() == WaitOutcome.RETRY_DUE ? blockingRequest.retry() : null;
     }
 
     void abandon(UnitOfWork work) {

@@ -18,12 +18,11 @@ public record CommandRuleNames(CommandTable table) implements RuleVocabulary {
             arlen armget armset arnext arop arring arscan arseek arset asking client|caching
             client|capa client|getredir client|import-source client|no-evict client|no-touch
             client|pause client|tracking client|trackinginfo client|unpause cluster| clusterscan
-            commandlog| config|rewrite debug delex digest dump failover increx latency|
+            commandlog| config|rewrite debug delex digest dump failover latency|
             lolwut memory|doctor memory|malloc-stats memory|purge memory|stats migrate module|
             monitor msetex pfdebug pfselftest psync readonly readwrite replconf replicaof restore
             restore-asking role script|debug slaveof slowlog| sync trimslots vadd vcard vdim vemb
             vgetattr vinfo vismember vlinks vrandmember vrange vrem vsetattr vsim wait waitaof
-            xackdel xcfgset xdelex xidmprecord xnack
             """;
 
     @Override

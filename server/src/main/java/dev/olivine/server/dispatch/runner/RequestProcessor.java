@@ -281,7 +281,8 @@ public final class RequestProcessor {
 
     /**
      * Waits until the blocked request is over, and adds its reply, unless the client must close. A
-     * request that a pause held is only now run, and may block the session again.
+     * request that a pause held, or that a wait asked for, is only now run, and may block the
+     * session again.
      *
      * @return the log position that must be kept before the reply is sent
      */
@@ -299,14 +300,17 @@ public final class RequestProcessor {
         retriesOnLoss = false;
         failsOnLoss = true;
         work.keyspace().waitForBusyScript(true);
+        long seen;
         try {
             int replyStart = session.reply().size();
-            long seen = resumed.finish(work);
+            seen = resumed.finish(work);
             invoker.meter.endWait(replyStart);
-            return units.route.finish(seen);
+            seen = units.route.finish(seen);
         } finally {
             work.keyspace().waitForBusyScript(false);
         }
+        Request retry = resumed.retry();
+        return retry == null ? seen : execute(retry);
     }
 
     /** Says what to do with the latest reply if the log loses its position. */

@@ -22,6 +22,8 @@ public final class BlockedClient {
     public enum WaitOutcome {
         SERVED,
         TIMED_OUT,
+        /** The command has asked to be run again at this time. */
+        RETRY_DUE,
 
         /** By CLIENT UNBLOCK, with an error. */
         UNBLOCKED,

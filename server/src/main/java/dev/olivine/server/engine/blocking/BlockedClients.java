@@ -88,6 +88,12 @@ public final class BlockedClients implements AutoCloseable {
      * @param timeoutMillis in real time, whatever the keyspace's clock says; 0 is never
      */
     public BlockedClient enter(BlockedClient.Demand demand, long timeoutMillis) {
+        return enter(demand, timeoutMillis, WaitOutcome.TIMED_OUT);
+    }
+
+    /** The same, with another outcome for when the timeout passes. */
+    public BlockedClient enter(
+            BlockedClient.Demand demand, long timeoutMillis, WaitOutcome onTimeout) {
         BlockedClient blockedClient =
                 new BlockedClient(demand, decided -> byClient.remove(demand.client(), decided));
         for (Key key : demand.keys()) {
@@ -100,7 +106,7 @@ public final class BlockedClients implements AutoCloseable {
         } else if (timeoutMillis > 0) {
             Future<?> timeout =
                     timeouts.schedule(
-                            () -> blockedClient.end(WaitOutcome.TIMED_OUT),
+                            () -> blockedClient.end(onTimeout),
                             timeoutMillis,
                             TimeUnit.MILLISECONDS);
             blockedClient.whenOver(() -> timeout.cancel(false));
