@@ -62,7 +62,7 @@ public final class DumpPayload {
 
     /** Returns the bytes that a value takes in a dump, without its type, key and deadline. */
     public static long valueBytes(Entry entry) {
-        RdbDialect dialect = FieldDeadlines.areIn(entry) ? RdbDialect.VALKEY : RdbDialect.COMMON;
+        RdbDialect dialect = dialectFor(entry, RdbDialect.VALKEY);
         RdbOutput counted =
                 write(
                         out -> new ValueWriter(out, dialect).write(entry, null),
