@@ -88,6 +88,36 @@ class PeerDeploymentsIT {
     }
 
     @Test
+    void aChartsReplicaIsReadyOnceConnectedAndKeepsItsPromotion(Sandbox sandbox, Sandbox other) {
+        String common =
+                NO_FLUSHES + "min-replicas-to-write 1\nmin-replicas-max-lag 5\nsave 900 1\n";
+        ServerProcess primary = sandbox.start(sandbox.file("redis.conf", common));
+        Client writer = primary.connect();
+        assertThat(writer.attempt("SET", "k", "v").text()).startsWith("NOREPLICAS");
+
+        String file =
+                other.file(
+                        "redis.conf",
+                        common
+                                + "slaveof 127.0.0.1 "
+                                + primary.port()
+                                + "\nslave-announce-ip 127.0.0.1\n");
+        ServerProcess replica = other.start(file);
+        Await.until(
+                "the probe passes",
+                () ->
+                        cli(other, "-p", replica.port(), "ROLE")
+                                .matches("(?s)slave\n.*\nconnected\n.*"));
+        Await.until("writes are taken", () -> !writer.attempt("SET", "k", "v").isError());
+
+        replica.connect().expect("SLAVEOF NO ONE => +OK\nCONFIG REWRITE => +OK");
+        assertThat(Path.of(file))
+                .content()
+                .startsWith(common)
+                .doesNotContain("slaveof", "replicaof");
+    }
+
+    @Test
     void underRedissNameItHasRedissVersionLineAndAddresses(Sandbox sandbox) throws IOException {
         Path link =
                 Files.createSymbolicLink(sandbox.root().resolve("redis-server"), Sandbox.LAUNCHER);

@@ -89,8 +89,8 @@ class SettingsFileIT {
 
     @Test
     void safetySettingThatCannotBeHonouredStopsTheStart(Sandbox sandbox) {
-        String file = sandbox.file("redis.conf", "min-replicas-to-write 1\n");
-        assertThat(sandbox.olivine(file).refusal()).contains("min-replicas-to-write");
+        String file = sandbox.file("redis.conf", "aof-disable-auto-gc yes\n");
+        assertThat(sandbox.olivine(file).refusal()).contains("aof-disable-auto-gc");
     }
 
     @ParameterizedTest

@@ -102,7 +102,7 @@ class CommandLineTest {
                     -p 1 | argument 1: expected [FILE]
                     missing.conf | cannot read missing.conf: no such file
                     --rdma-port 6380 | --rdma-port: cannot honour 'rdma-port', because Olivine has no RDMA
-                    --min-slaves-to-write 1 | cannot be a primary
+                    --import-mode yes | cannot suspend expiry
                     --rename-command FLUSHALL | takes a command and its new name
                     --supervised upstart | one of the following: no, systemd, auto
                     --daemonize yes --include /dev/null | could not read /dev/null again
