@@ -158,6 +158,37 @@ class DebugCommandTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"9, (nil)", "10, [+PONG]"})
+    void swappingInAKeyFailsAWatchUnlessItIsDue(int passedMillis, String outcome)
+            throws IOException {
+        try (TestServer server = start(disk)) {
+            InlineClient client = server.client;
+            client.pipeline(List.of("DEBUG SET-ACTIVE-EXPIRE 0", "SET k v PX 10", "SELECT 1"));
+            now.addAndGet(passedMillis);
+            client.pipeline(List.of("WATCH k", "SWAPDB 0 1", "MULTI", "PING"));
+            assertThat(client.call("EXEC")).isEqualTo(outcome);
+        }
+    }
+
+    @Test
+    void aSampleReplyHasTheFormOfTheClientsProtocol() throws IOException {
+        try (TestServer server = start(disk)) {
+            assertThat(
+                            server.client.pipeline(
+                                    List.of(
+                                            "DEBUG PROTOCOL true",
+                                            "DEBUG PROTOCOL double",
+                                            "DEBUG ERROR \"A b\\r\\nc\"")))
+                    .containsExactly(":1", "3.141", "-A b  c");
+            server.client.send(List.of("HELLO 3", "DEBUG PROTOCOL true", "DEBUG PROTOCOL double"));
+            while (!server.client.read().equals("#t")) {
+                // This passes over the reply to HELLO.
+            }
+            assertThat(server.client.read()).isEqualTo(",3.141");
+        }
+    }
+
     @Test
     void aSleepHoldsUpEvenAPingAndEndsAsTheServerStops() throws IOException {
         try (TestServer server = start(disk);

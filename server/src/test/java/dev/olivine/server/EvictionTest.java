@@ -161,6 +161,22 @@ class EvictionTest {
     }
 
     @Test
+    void aCachingClientHearsWhatItsWriteEvictedBeforeItsNextReply() throws IOException {
+        try (TestServer server = start("volatile-random")) {
+            InlineClient client = server.client;
+            client.send(
+                    List.of("HELLO 3", "CLIENT TRACKING ON", "SET cached v EX 1000", "GET cached"));
+            while (!client.read().equals("v")) {
+                // This passes over the earlier replies.
+            }
+            assertThat(client.call("SETBIT large " + 8 * LIMIT + " 0")).isEqualTo(":0");
+            client.send(List.of("PING"));
+            assertThat(List.of(client.read(), client.read(), client.read(), client.read()))
+                    .containsExactly(">2", "invalidate", List.of("cached"), "+PONG");
+        }
+    }
+
+    @Test
     void aLoweredLimitIsMetWithoutAWriteAndAbortsAWatch() throws IOException {
         try (TestServer server = start("allkeys-random")) {
             write(server, 0, "");

@@ -333,7 +333,7 @@ public final class Database {
             locked.undoLog.beforeWholeDatabase(() -> swapWith(other));
         }
         for (Shard shard : locked.allShards()) {
-            shard.swap(index, other);
+            shard.swap(index, other, locked::isDue);
         }
         locked.allShards()[0].changes++;
         locked.edits++;

@@ -4,6 +4,7 @@ import static dev.olivine.storage.table.SlabAllocator.NULL;
 
 import dev.olivine.storage.DatabaseKey;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.table.PackedEntry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -106,17 +107,20 @@ final class Shard extends ShardLocks.ShardLock {
         }
     }
 
-    void swap(int first, int second) {
+    void swap(int first, int second, Predicate<PackedEntry> isDue) {
         KeyTable mine = tables[first];
         KeyTable theirs = tables[second];
-        Predicate<Key> inEither =
-                key ->
-                        (mine != null && mine.find(key) != NULL)
-                                || (theirs != null && theirs.find(key) != NULL);
+        Predicate<Key> inEither = key -> hasLive(mine, key, isDue) || hasLive(theirs, key, isDue);
         touchAll(first, inEither);
         touchAll(second, inEither);
         setTable(first, theirs);
         setTable(second, mine);
+    }
+
+    private static boolean hasLive(
+            @Nullable KeyTable table, Key key, Predicate<PackedEntry> isDue) {
+        int address = table == null ? NULL : table.find(key);
+        return table != null && address != NULL && !isDue.test(table.entry(address));
     }
 
     private void setTable(int database, @Nullable KeyTable table) {

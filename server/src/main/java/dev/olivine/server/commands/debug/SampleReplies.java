@@ -110,9 +110,10 @@ public final class SampleReplies {
         if (reply.version() == 2) {
             throw CommandException.error("RESP2 is not supported by this command");
         }
+        // Despite its text, the peers send the reply first.
+        reply.bulk("Some real reply following the push reply");
         reply.push(2);
         reply.field("server-cpu-usage", 42);
-        reply.bulk("Some real reply following the push reply");
     }
 
     /** Writes a line of a type that no other command uses, and so {@link Reply} lacks. */

@@ -60,6 +60,22 @@ final class Admission {
     }
 
     /**
+     * Evicts now for a write that has crossed the limit, which is otherwise left to the next write
+     * or the timer. No shard may be locked.
+     */
+    void evictExcess() {
+        if (limit.isExceeded()) {
+            work.keyspace()
+                    .waitForBusyScript(true); // The write has its reply, so BUSY is too late.
+            try {
+                var _ = reclaimer.makeRoom(0);
+            } finally {
+                work.keyspace().waitForBusyScript(false);
+            }
+        }
+    }
+
+    /**
      * Throws unless a write may run. While the log refuses writes no room can be made, so the log
      * is named as the cause first.
      *

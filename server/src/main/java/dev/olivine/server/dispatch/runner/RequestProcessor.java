@@ -162,6 +162,9 @@ public final class RequestProcessor {
                 && session.multi().transaction() == null
                 && !pausedRequest.isHolding()) {
             tracker.endRequest();
+            if (work.keyspace().edits() != editsBefore) {
+                units.admission.evictExcess(); // Its next reply follows the invalidations.
+            }
         }
         return endRequest(); // Reply.
     }
