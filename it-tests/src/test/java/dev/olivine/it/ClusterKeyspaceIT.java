@@ -65,6 +65,19 @@ class ClusterKeyspaceIT {
     }
 
     @Test
+    void hotKeysAreThoseOfTheSelectedSlots() {
+        Client leader = cluster.leaderOf("{a}").connect();
+        long slot = leader.call("CLUSTER", "KEYSLOT", "{a}").number();
+        for (long selected : new long[] {slot, slot + 1}) {
+            leader.call("HOTKEYS", "START", "METRICS", 1, "NET", "SLOTS", 1, selected);
+            leader.call("GET", "{a}");
+            leader.call("HOTKEYS", "STOP");
+            assertThat(leader.call("HOTKEYS", "GET").item(0).fields().get("by-net-bytes").items())
+                    .hasSize(selected == slot ? 2 : 0);
+        }
+    }
+
+    @Test
     void keysThatAreReadOnTheirLeaderOutliveNewerOnesThatAreNot() {
         Client reader = cluster.leaderOf("{a}").connect();
         Client writer = cluster.leaderOf("{b}").connect();

@@ -82,6 +82,10 @@ public final class NodeCommands {
         define(
                 "bgsave",
                 call -> {
+                    if (call.accept("CANCEL")) {
+                        throw CommandException.error(
+                                "BGSAVE CANCEL is not allowed in cluster mode");
+                    }
                     call.accept("SCHEDULE");
                     call.expectEnd();
                     var _ = compactor.saveAll();
