@@ -210,6 +210,23 @@ class InfoTest {
     }
 
     @Test
+    void replicationHasItsOwnRates() throws IOException {
+        try (TestServer replica = new TestServer(new MemoryDisk(2))) {
+            replica.client.call("REPLICAOF 127.0.0.1 " + server.server.port());
+
+            InlineClient.awaitThat(
+                    "both ends have a rate",
+                    () -> {
+                        fill(1, 100);
+                        return number("instantaneous_output_repl_kbps") > 0
+                                && !info(replica.client)
+                                        .get("instantaneous_input_repl_kbps")
+                                        .equals("0.00");
+                    });
+        }
+    }
+
+    @Test
     void primarysCommandThatFailsIsAnUnexpectedError() throws IOException {
         try (FakePrimary primary = new FakePrimary()) {
             primary.lead(client, FakePrimary.snapshotAfter(List.of("SET k 1")));

@@ -69,6 +69,8 @@ public final class ServerStatistics {
         commands = new RateMeter(table::calls);
         meter("instantaneous_input_kbps", Counter.TOTAL_NET_INPUT_BYTES);
         meter("instantaneous_output_kbps", Counter.TOTAL_NET_OUTPUT_BYTES);
+        meter("instantaneous_input_repl_kbps", Counter.TOTAL_NET_REPL_INPUT_BYTES);
+        meter("instantaneous_output_repl_kbps", Counter.TOTAL_NET_REPL_OUTPUT_BYTES);
     }
 
     private void meter(String field, Counter bytes) {
