@@ -20,6 +20,9 @@ final class HeapTrimmer {
     /** It is well over the young generation, whose garbage needs no help. */
     private static final long MIN_SURPLUS_BYTES = 40L << 20;
 
+    /** The heap's size after a marking varies by this much with the young generation's. */
+    private static final long VARIATION_BYTES = 12L << 20;
+
     /** The first collection after a marking frees nothing, since it only prepares the others. */
     private static final int MAX_FRUITLESS_COLLECTIONS = 3;
 
@@ -47,9 +50,13 @@ final class HeapTrimmer {
             LockSupport.parkNanos(PERIOD.toNanos());
             long held = heldBytes.getAsLong();
             if (isDue(held, Runtime.getRuntime().totalMemory())) {
-                trim();
-                noteTrimmed(
-                        Math.max(held, heldBytes.getAsLong()), Runtime.getRuntime().totalMemory());
+                System.gc();
+                if (!isBackToSize(held, Runtime.getRuntime().totalMemory())) {
+                    compact();
+                    noteTrimmed(
+                            Math.max(held, heldBytes.getAsLong()),
+                            Runtime.getRuntime().totalMemory());
+                }
             }
         }
     }
@@ -61,6 +68,14 @@ final class HeapTrimmer {
         return surplus - uncountedBytes > Math.max(MIN_SURPLUS_BYTES, heldBytes / 4);
     }
 
+    /**
+     * Returns whether the heap is as small again as it has been. Under steady load G1 adds a region
+     * after every few young collections, and one marking takes all of those back.
+     */
+    boolean isBackToSize(long heldBytes, long heapBytes) {
+        return heapBytes - heldBytes <= uncountedBytes + VARIATION_BYTES;
+    }
+
     /** Notes what a trim has left, so that it does not cause another. */
     void noteTrimmed(long heldBytes, long heapBytes) {
         uncountedBytes = Math.max(heapBytes - heldBytes, 0);
@@ -70,8 +85,7 @@ final class HeapTrimmer {
      * A marking frees only the regions that are all garbage. The rest are compacted a few at a time
      * by young collections, which an idle server must force. The heap shrinks only at a marking.
      */
-    private void trim() {
-        System.gc();
+    private void compact() {
         long lowest = usedHeap();
         for (int fruitless = 0; fruitless < MAX_FRUITLESS_COLLECTIONS; ) {
             forceYoungCollection();

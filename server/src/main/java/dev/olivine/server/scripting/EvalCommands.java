@@ -26,7 +26,7 @@ import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -47,20 +47,20 @@ final class EvalCommands {
     CommandFamily family() {
         return new CommandFamily(
                 "scripting",
-                writing("eval script", "Runs a Lua script", this::eval, this::sourceMayWrite),
-                readOnly("eval_ro script", "Runs a Lua script", this::eval),
+                writing("eval script", "Runs a Lua script", call -> eval(call, false), this::sourceMayWrite),
+                readOnly("eval_ro script", "Runs a Lua script", call -> eval(call, true)),
                 writing(
                         "evalsha sha1",
                         "Runs a cached script",
-                        this::evalSha,
+                        call -> evalSha(call, false),
                         this::cachedMayWrite),
-                readOnly("evalsha_ro sha1", "Runs a cached script", this::evalSha),
+                readOnly("evalsha_ro sha1", "Runs a cached script", call -> evalSha(call, true)),
                 writing(
                         "fcall function",
                         "Runs a library's function",
-                        this::function,
+                        call -> function(call, false),
                         this::functionMayWrite),
-                readOnly("fcall_ro function", "Runs a library's function", this::function));
+                readOnly("fcall_ro function", "Runs a library's function", call -> function(call, true)));
     }
 
     static CommandException noScript() {
@@ -91,20 +91,20 @@ final class EvalCommands {
     private static Command writing(
             String usage,
             String summary,
-            BiConsumer<ServerCall, Boolean> body,
+            Consumer<ServerCall> body,
             Predicate<Request> mayWrite) {
         return declare(usage, READ_AND_UPDATE)
                 .summary(summary + ".")
                 .runsScript(mayWrite)
-                .runsWithServer(call -> body.accept(call, false));
+                .runsWithServer(body);
     }
 
     private static Command readOnly(
-            String usage, String summary, BiConsumer<ServerCall, Boolean> body) {
+            String usage, String summary, Consumer<ServerCall> body) {
         return declare(usage, READ)
                 .summary(summary + ", which may not write.")
                 .flags(READONLY)
-                .runsWithServer(call -> body.accept(call, true));
+                .runsWithServer(body);
     }
 
     private static CommandBuilder declare(String usage, KeyUse keyUse) {

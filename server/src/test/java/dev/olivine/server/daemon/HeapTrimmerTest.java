@@ -25,6 +25,13 @@ class HeapTrimmerTest {
     }
 
     @Test
+    void onlyAHeapThatAMarkingLeavesLargerThanItHasBeenIsCompacted() {
+        trimmer.noteTrimmed(100 * MB, 130 * MB);
+        assertThat(trimmer.isBackToSize(100 * MB, 136 * MB)).isTrue();
+        assertThat(trimmer.isBackToSize(50 * MB, 136 * MB)).isFalse();
+    }
+
+    @Test
     void whatSurvivesATrimIsTakenForGarbageOnlyOnceItHasGoneAndComeBack() {
         assertThat(trimmer.isDue(100 * MB, 400 * MB)).isTrue();
         trimmer.noteTrimmed(100 * MB, 400 * MB);

@@ -51,6 +51,7 @@ public final class BusyScriptGate {
     /** Has every request wait while an action runs. Every shard must be locked, and stays so. */
     public static void stallDuring(LockedKeyspace locked, Runnable action) {
         var _ = locked.allShards();
+        locked.takeOverReservation();
         BusyScriptGate gate = locked.keyspace.busyScriptGate;
         CompletableFuture<Boolean> end = new CompletableFuture<>();
         gate.stall = end;

@@ -82,9 +82,8 @@ public final class LockedKeyspace {
         if (held != 0) {
             throw new IllegalStateException("a unit cannot add locks");
         }
-        // A unit that wants every shard may be a script, which must be able to let them all go.
-        if (hasReservation && (shardSet == Keyspace.ALL_SHARDS || locks.isEveryShardWanted())) {
-            endReservation();
+        if (hasReservation && locks.isEveryShardWanted()) {
+endReservation();
         }
         if (shardSet != 0 && !hasReservation) {
             keyspace.busyScriptGate.lock(shardSet, !waitsForBusyScript);
@@ -118,6 +117,11 @@ public final class LockedKeyspace {
                 endReservation();
             }
         }
+    }
+
+    /** Makes the locks of any reservation those of the running unit, which names every shard. */
+    void takeOverReservation() {
+        hasReservation = false;
     }
 
     /** Ends any reservation. No unit may be running. */

@@ -81,9 +81,16 @@ class ShardLocksTest {
     }
 
     @Test
-    void aUnitOnEveryShardEndsAReservation() {
+    void aScriptThatBecomesBusyGivesUpItsReservation() {
         client.reserveShards();
         runUnit(Keyspace.ALL_SHARDS);
+        assertThat(locks.holdsAny()).isTrue();
+
+        client.lock(Keyspace.ALL_SHARDS);
+        BusyScriptGate.close(client, new IllegalStateException());
+        assertThat(locks.holdsAny()).isFalse();
+        BusyScriptGate.open(client, false);
+        client.unlock();
         assertThat(locks.holdsAny()).isFalse();
     }
 

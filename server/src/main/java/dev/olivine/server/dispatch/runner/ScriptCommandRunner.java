@@ -63,7 +63,7 @@ final class ScriptCommandRunner implements ScriptHost {
 
     @Override
     public void run(Request request, ScriptRules rules) {
-        Command command = table.find(request);
+        Command command = table.findAndNote(request);
         try {
             if (command == null) {
                 throw table.find(Request.of(request.text(0, Byte.MAX_VALUE))) == null
