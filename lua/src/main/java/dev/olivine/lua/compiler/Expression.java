@@ -34,10 +34,13 @@ sealed interface Expression {
 
     record Indexing(Expression head, Expression key, int line) implements Chained {}
 
-    /** The {@code :name} of a method call, which is always the head of an {@link Invocation}. */
-    record MethodLookup(Expression head, LuaString name, int line) implements Chained {}
+    /** The {@code :name} of a method call. */
+    record MethodLookup(LuaString name, int line) {}
 
-    record Invocation(Expression head, List<Expression> arguments, int line) implements Chained {}
+    /** A call of its head, or of its head's method. */
+    record Invocation(
+            Expression head, @Nullable MethodLookup method, List<Expression> arguments, int line)
+            implements Chained {}
 
     /** Arithmetic or a comparison. */
     record Binary(Expression head, TokenType operator, Expression right, int line)

@@ -13,7 +13,6 @@ import dev.olivine.lua.compiler.Expression.Invocation;
 import dev.olivine.lua.compiler.Expression.Literal;
 import dev.olivine.lua.compiler.Expression.LocalName;
 import dev.olivine.lua.compiler.Expression.Logical;
-import dev.olivine.lua.compiler.Expression.MethodLookup;
 import dev.olivine.lua.compiler.Expression.Parenthesized;
 import dev.olivine.lua.compiler.Expression.TableLiteral;
 import dev.olivine.lua.compiler.Expression.Unary;
@@ -27,14 +26,13 @@ import dev.olivine.lua.vm.Arithmetic.Multiply;
 import dev.olivine.lua.vm.Arithmetic.Negate;
 import dev.olivine.lua.vm.Arithmetic.Power;
 import dev.olivine.lua.vm.Arithmetic.Subtract;
-import dev.olivine.lua.vm.CallInstructions.CallFunction;
 import dev.olivine.lua.vm.CallInstructions.GetVarargs;
-import dev.olivine.lua.vm.CallInstructions.TailCall;
 import dev.olivine.lua.vm.Concatenation;
 import dev.olivine.lua.vm.Instruction;
 import dev.olivine.lua.vm.Operand;
 import dev.olivine.lua.vm.TableInstructions.GetField;
 import dev.olivine.lua.vm.TableInstructions.GetGlobalField;
+import dev.olivine.lua.vm.TableInstructions.GetGlobalItem;
 import dev.olivine.lua.vm.TableInstructions.GetIndexed;
 import dev.olivine.lua.vm.TableInstructions.Length;
 import dev.olivine.lua.vm.VariableInstructions.GetGlobal;
@@ -111,7 +109,7 @@ final class ExpressionGenerator {
     void pushResults(Expression open, int wanted) {
         int first = code.reserveScratch();
         if (open instanceof Invocation call) {
-            invoke(call, operandIn(call.head(), first), first, wanted);
+            new CallGenerator(this, call, operandIn(call.head(), first), first).call(first, wanted);
         } else {
             code.add(new GetVarargs(first, wanted));
         }
@@ -121,9 +119,7 @@ final class ExpressionGenerator {
 
     void tailCall(Invocation call) {
         int first = code.reserveScratch();
-        Operand function = functionIn(call, operandIn(call.head(), first), first);
-        int arguments = pushArguments(call, first);
-        code.addLeaving(new TailCall(function, arguments));
+        new CallGenerator(this, call, operandIn(call.head(), first), first).tailCall();
     }
 
     /** Computes a value into a variable's register. */
@@ -176,7 +172,8 @@ final class ExpressionGenerator {
         code.release(scratch + 1);
     }
 
-    private @Nullable Operand direct(Expression expression) {
+    /** Returns the operand of a constant or of a variable in a register, and otherwise null. */
+    @Nullable Operand direct(Expression expression) {
         if (expression instanceof Literal literal) {
             return Operand.constant(literal.value());
         } else if (expression instanceof LocalName local
@@ -232,31 +229,29 @@ final class ExpressionGenerator {
         if (link instanceof Indexing indexing) {
             Operand key = secondOperand(indexing.key(), early, scratch);
             Operand table = orLate(early, link.head());
-            if (key.constant() instanceof LuaString name) {
-                addGetField(new GetField(target, table, new FieldLookup(name)), indexing);
-            } else {
-                code.add(new GetIndexed(target, table, key), indexing.line());
-            }
+            addRead(indexing, table, key, target);
         } else if (link instanceof Invocation call) {
-            invoke(call, orLate(early, link.head()), scratch, 1);
-            move(scratch, target);
-        } else if (link instanceof MethodLookup method) {
-            // The object goes above the scratch register, where it is the call's first argument.
-            Operand object = orLate(early, link.head());
-            code.add(new Move(code.reserve(1), object));
-            code.add(new GetField(scratch, object, new FieldLookup(method.name())), method.line());
+            new CallGenerator(this, call, orLate(early, link.head()), scratch).call(target, 1);
         } else if (link instanceof Binary binary) {
             Operand right = secondOperand(binary.right(), early, scratch);
             computeBinary(binary, orLate(early, link.head()), right, target);
         }
     }
 
-    /** The read of a global and that of its field become one instruction, if they share a line. */
-    private void addGetField(GetField read, Indexing indexing) {
-        if (indexing.head() instanceof GlobalName global && global.line() == indexing.line()) {
-            code.add(new GetGlobalField((GetGlobal) code.removeLast(), read));
+    /** The read of a global and that of its entry become one instruction, if nothing is between. */
+    private void addRead(Indexing indexing, Operand table, Operand key, int target) {
+        GetGlobal global =
+                indexing.head() instanceof GlobalName name
+                                && name.line() == indexing.line()
+                                && key.register() < table.register()
+                        ? (GetGlobal) code.removeLast()
+                        : null;
+        if (key.constant() instanceof LuaString name) {
+            GetField field = new GetField(target, table, new FieldLookup(name));
+            code.add(global == null ? field : new GetGlobalField(global, field), indexing.line());
         } else {
-            code.add(read, indexing.line());
+            GetIndexed item = new GetIndexed(target, table, key);
+            code.add(global == null ? item : new GetGlobalItem(global, item), indexing.line());
         }
     }
 
@@ -313,28 +308,6 @@ final class ExpressionGenerator {
         code.add(
                 new NewClosure(
                         target, StatementGenerator.generate(code.compilation, function), places));
-    }
-
-    private void invoke(Invocation call, Operand head, int first, int results) {
-        Operand function = functionIn(call, head, first);
-        int arguments = pushArguments(call, first);
-        code.addLeaving(new CallFunction(function, arguments, results));
-    }
-
-    /** Puts the function into a call's first register, unless it is there. */
-    private Operand functionIn(Invocation call, Operand head, int first) {
-        if (head.register() == first) {
-            return head;
-        }
-        code.add(new Move(first, head));
-        return variables.describe(call.head(), first);
-    }
-
-    private int pushArguments(Invocation call, int first) {
-        code.reserve(call.head() instanceof MethodLookup ? 1 : 0);
-        boolean isOpen = pushAll(call.arguments()) == OPEN;
-        code.line = call.line();
-        return isOpen ? OPEN : code.top() - first - 1;
     }
 
     private void move(int source, int target) {

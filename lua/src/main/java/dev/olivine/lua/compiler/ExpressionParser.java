@@ -76,9 +76,9 @@ final class ExpressionParser {
                 case COLON -> {
                     lexer.advance();
                     LuaString name = lexer.expectName().text;
-                    head = invocation(new MethodLookup(settled(head), name, lexer.previousLine()));
+                    head = invocation(settled(head), new MethodLookup(name, lexer.previousLine()));
                 }
-                case OPEN_PARENTHESIS, OPEN_BRACE, STRING -> head = invocation(head);
+                case OPEN_PARENTHESIS, OPEN_BRACE, STRING -> head = invocation(head, null);
                 default -> {
                     return head;
                 }
@@ -189,7 +189,7 @@ final class ExpressionParser {
         return key;
     }
 
-    private Expression invocation(Expression function) {
+    private Expression invocation(Expression head, @Nullable MethodLookup method) {
         int line = lexer.line;
         List<Expression> arguments =
                 switch (lexer.type()) {
@@ -197,7 +197,7 @@ final class ExpressionParser {
                     case OPEN_PARENTHESIS -> arguments(line);
                     default -> throw lexer.error("function arguments expected");
                 };
-        return new Invocation(function, arguments, line);
+        return new Invocation(head, method, arguments, line);
     }
 
     private List<Expression> arguments(int line) {

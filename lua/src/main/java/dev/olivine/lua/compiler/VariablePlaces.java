@@ -4,7 +4,6 @@ import dev.olivine.lua.compiler.Expression.GlobalName;
 import dev.olivine.lua.compiler.Expression.Indexing;
 import dev.olivine.lua.compiler.Expression.Literal;
 import dev.olivine.lua.compiler.Expression.LocalName;
-import dev.olivine.lua.compiler.Expression.MethodLookup;
 import dev.olivine.lua.compiler.Expression.Parenthesized;
 import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.vm.Operand;
@@ -84,8 +83,6 @@ record VariablePlaces(CodeBuilder code, List<Variable> captured) {
             LuaString name =
                     indexing.key() instanceof Literal(LuaString text) ? text : UNKNOWN_FIELD;
             return Operand.named(register, "field", name);
-        } else if (expression instanceof MethodLookup method) {
-            return Operand.named(register, Operand.METHOD, method.name());
         }
         return expression instanceof Parenthesized(Expression inner)
                 ? describe(inner, register)

@@ -56,7 +56,7 @@ final class BaseFunctions {
         globals.function("ipairs", call -> iterate(call, nextItem, 0.0), nextItem);
         globals.function("type", call -> call.result(typeNames.get(LuaType.of(call.any(1)))));
         globals.function("tostring", this::toText);
-        globals.function("tonumber", BaseFunctions::toNumber);
+        globals.functionOfNumber("tonumber", number -> number, BaseFunctions::toNumber);
         globals.function("select", BaseFunctions::select);
         globals.function("unpack", BaseFunctions::unpack);
         globals.function("rawequal", BaseFunctions::rawEqual);

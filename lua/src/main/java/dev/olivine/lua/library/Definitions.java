@@ -9,6 +9,8 @@ import dev.olivine.lua.vm.Lua;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.function.DoubleUnaryOperator;
+
 /** Puts named functions and constants into a table, even one that is read-only. */
 public final class Definitions {
     private final Meter meter;
@@ -26,6 +28,11 @@ public final class Definitions {
      */
     public void function(String name, Builtin body, Object... captured) {
         value(name, new JavaFunction(meter, body, captured));
+    }
+
+    /** Defines a function as {@link JavaFunction#ofNumber} makes it. */
+    void functionOfNumber(String name, DoubleUnaryOperator onNumber, Builtin body) {
+        value(name, JavaFunction.ofNumber(meter, onNumber, body));
     }
 
     /** Gives something that is defined already a second name. */

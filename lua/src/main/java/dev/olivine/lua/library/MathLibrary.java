@@ -2,7 +2,6 @@ package dev.olivine.lua.library;
 
 import dev.olivine.lua.value.LuaTable;
 import dev.olivine.lua.vm.Arithmetic;
-import dev.olivine.lua.vm.Builtin;
 import dev.olivine.lua.vm.Lua;
 import dev.olivine.lua.vm.LuaCall;
 
@@ -29,24 +28,25 @@ final class MathLibrary implements LuaLibrary {
     @Override
     public void open(Lua lua, LuaTable table) {
         Definitions math = new Definitions(lua, table);
-        math.function("abs", call -> call.result(Math.abs(call.number(1))));
-        math.function("ceil", call -> call.result(Math.ceil(call.number(1))));
-        math.function("floor", call -> call.result(Math.floor(call.number(1))));
+        math.functionOfNumber("abs", Math::abs, call -> call.result(Math.abs(call.number(1))));
+        math.functionOfNumber("ceil", Math::ceil, call -> call.result(Math.ceil(call.number(1))));
+        math.functionOfNumber(
+                "floor", Math::floor, call -> call.result(Math.floor(call.number(1))));
         math.function("deg", call -> call.result(call.number(1) / RADIANS_PER_DEGREE));
         math.function("rad", call -> call.result(call.number(1) * RADIANS_PER_DEGREE));
-        math.function("acos", unary(Math::acos, Double.NaN));
-        math.function("asin", unary(Math::asin, Double.NaN));
-        math.function("atan", unary(Math::atan, Double.NaN));
-        math.function("cos", unary(Math::cos, NEGATIVE_NAN));
-        math.function("cosh", unary(Math::cosh, Double.NaN));
-        math.function("exp", unary(Math::exp, Double.NaN));
-        math.function("log", unary(Math::log, Double.NaN));
-        math.function("log10", unary(Math::log10, Double.NaN));
-        math.function("sin", unary(Math::sin, NEGATIVE_NAN));
-        math.function("sinh", unary(Math::sinh, Double.NaN));
-        math.function("sqrt", unary(Math::sqrt, NEGATIVE_NAN));
-        math.function("tan", unary(Math::tan, NEGATIVE_NAN));
-        math.function("tanh", unary(Math::tanh, Double.NaN));
+        unary(math, "acos", Math::acos, Double.NaN);
+        unary(math, "asin", Math::asin, Double.NaN);
+        unary(math, "atan", Math::atan, Double.NaN);
+        unary(math, "cos", Math::cos, NEGATIVE_NAN);
+        unary(math, "cosh", Math::cosh, Double.NaN);
+        unary(math, "exp", Math::exp, Double.NaN);
+        unary(math, "log", Math::log, Double.NaN);
+        unary(math, "log10", Math::log10, Double.NaN);
+        unary(math, "sin", Math::sin, NEGATIVE_NAN);
+        unary(math, "sinh", Math::sinh, Double.NaN);
+        unary(math, "sqrt", Math::sqrt, NEGATIVE_NAN);
+        unary(math, "tan", Math::tan, NEGATIVE_NAN);
+        unary(math, "tanh", Math::tanh, Double.NaN);
         math.function("atan2", call -> call.result(Math.atan2(call.number(1), call.number(2))));
         math.function("pow", call -> call.result(Arithmetic.power(call.number(1), call.number(2))));
         math.function("fmod", MathLibrary::remainder);
@@ -62,12 +62,16 @@ final class MathLibrary implements LuaLibrary {
         math.number("pi", Math.PI);
     }
 
-    private static Builtin unary(DoubleUnaryOperator function, double outsideDomain) {
-        return call -> {
-            double x = call.number(1);
-            double y = function.applyAsDouble(x);
-            return call.result(!Double.isNaN(y) ? y : Double.isNaN(x) ? x : outsideDomain);
-        };
+    private static void unary(
+            Definitions math, String name, DoubleUnaryOperator function, double outsideDomain) {
+        math.functionOfNumber(
+                name,
+                function,
+                call -> {
+                    double x = call.number(1);
+                    double y = function.applyAsDouble(x);
+                    return call.result(!Double.isNaN(y) ? y : Double.isNaN(x) ? x : outsideDomain);
+                });
     }
 
     private static int remainder(LuaCall call) {

@@ -23,9 +23,17 @@ public final class FieldLookup {
         return name;
     }
 
-    @SuppressWarnings("ReferenceEquality")
     int find(HashPart part, Meter meter) {
-        return node < part.nodes() && part.key(node) == key ? node : search(part, meter);
+        return isWhereLast(part) ? node : search(part, meter);
+    }
+
+    @Nullable Object valueWhereLast(HashPart part) {
+        return isWhereLast(part) ? part.value(node) : null;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isWhereLast(HashPart part) {
+        return node < part.nodes() && part.key(node) == key;
     }
 
     @SuppressWarnings("ReferenceEquality")

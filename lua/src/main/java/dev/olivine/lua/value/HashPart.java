@@ -61,7 +61,7 @@ final class HashPart {
     }
 
     int nodes() {
-        return links.length;
+        return entries.length >> 1;
     }
 
     @Nullable Object key(int node) {
@@ -90,9 +90,13 @@ final class HashPart {
         setValue(node, null);
     }
 
+    boolean mayHave(LuaString name) {
+        return (nameFilter & filterBit(name)) != 0;
+    }
+
     @SuppressWarnings("ReferenceEquality")
     int find(LuaString key, Meter meter) {
-        if ((nameFilter & filterBit(key)) == 0) {
+        if (!mayHave(key)) {
             return ABSENT;
         }
         int node = key.hashCode() & (links.length - 1);

@@ -11,15 +11,27 @@ public final class LuaBuffer implements AutoCloseable {
     private static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+    /** An array that one buffer of an interpreter at a time starts with. */
+    static final class SharedArray {
+        private final byte[] bytes = new byte[4096];
+        private boolean isTaken;
+    }
+
     private final Meter meter;
     private byte[] bytes;
     private int length;
 
     public LuaBuffer(Meter meter, int expectedBytes) {
-        int capacity = Math.max(MIN_BYTES, expectedBytes);
-        meter.hold(capacity);
         this.meter = meter;
-        this.bytes = new byte[capacity];
+        SharedArray shared = meter.sharedArray;
+        if (!shared.isTaken && expectedBytes <= shared.bytes.length) {
+            shared.isTaken = true;
+            bytes = shared.bytes;
+        } else {
+            int capacity = Math.max(MIN_BYTES, expectedBytes);
+            meter.hold(capacity);
+            bytes = new byte[capacity];
+        }
     }
 
     public int length() {
@@ -74,7 +86,16 @@ public final class LuaBuffer implements AutoCloseable {
 
     @Override
     public void close() {
-        meter.release(bytes.length);
+        releaseArray();
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void releaseArray() {
+        if (bytes == meter.sharedArray.bytes) {
+            meter.sharedArray.isTaken = false;
+        } else {
+            meter.release(bytes.length);
+        }
     }
 
     private void grow(long needed) {
@@ -83,7 +104,7 @@ public final class LuaBuffer implements AutoCloseable {
         }
         int capacity = Math.clamp(bytes.length * 3L / 2, (int) needed, LuaString.MAX_BYTES);
         meter.hold(capacity);
-        meter.release(bytes.length);
+        releaseArray();
         bytes = Arrays.copyOf(bytes, capacity);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
@@ -18,6 +19,11 @@ public final class LuaString extends HeapObject {
     public static final int MAX_BYTES = (1 << 30) - 1;
 
     public static final LuaString EMPTY = of("");
+
+    private static final LuaString[] ONE_BYTE =
+            IntStream.range(0, 256)
+                    .mapToObj(code -> of(Character.toString(code)))
+                    .toArray(LuaString[]::new);
 
     private static final long OVERHEAD_BYTES = 40;
 
@@ -49,9 +55,13 @@ public final class LuaString extends HeapObject {
     }
 
     public static LuaString copyOf(Meter meter, byte[] source, int from, int to) {
-        LuaString copy = allocate(meter, to - from);
-        System.arraycopy(source, from, copy.bytes, 0, to - from);
-        return copy;
+        if (to - from == 1) {
+            return ONE_BYTE[source[from] & 0xFF];
+        }
+        meter.charge(OVERHEAD_BYTES + to - from);
+        byte[] copy = new byte[to - from];
+        System.arraycopy(source, from, copy, 0, copy.length);
+        return new LuaString(copy);
     }
 
     /** Takes over a short array, which the caller must no longer change. */

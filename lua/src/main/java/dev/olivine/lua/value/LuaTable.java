@@ -44,6 +44,23 @@ public final class LuaTable extends TableStorage {
         return part == null ? null : valueOf(part, field.find(part, meter));
     }
 
+    /** Returns a field's value if it is where the lookup last found one, and otherwise null. */
+    public @Nullable Object getWhereLast(FieldLookup field) {
+        HashPart part = hash;
+        return part == null ? null : field.valueWhereLast(part);
+    }
+
+    /** Returns the value of a key that {@link #isSlot}, and for any other null. */
+    public @Nullable Object getInArray(double key) {
+        return isSlot(key) ? array[(int) key - 1] : null;
+    }
+
+    /** Returns false only if the table has no such field. It looks at no key. */
+    public boolean mayHave(LuaString name) {
+        HashPart part = hash;
+        return part != null && part.mayHave(name);
+    }
+
     public @Nullable Object get(@Nullable Object key) {
         if (key instanceof Double number) {
             return get(number.doubleValue());
@@ -61,6 +78,12 @@ public final class LuaTable extends TableStorage {
         }
     }
 
+    /** Sets a key that {@link #isSlot}. */
+    public void setInArray(int index, @Nullable Object value) {
+        requireWritable();
+        setSlot(index, value);
+    }
+
     public void set(@Nullable Object key, @Nullable Object value) {
         if (key instanceof Double number && number == number.intValue()) {
             set(number.intValue(), value);
@@ -72,12 +95,17 @@ public final class LuaTable extends TableStorage {
 
     public void setField(FieldLookup field, @Nullable Object value) {
         requireWritable();
-        setNode(hash == null ? ABSENT : field.find(hash, meter), field.name(), value);
+        define(field, value);
     }
 
     /** Sets a field even if the table is read-only, which it stays. */
     public void define(LuaString name, @Nullable Object value) {
         setHashed(name, value);
+    }
+
+    /** Like {@link #define(LuaString, Object)}, for a field that is set again and again. */
+    public void define(FieldLookup field, @Nullable Object value) {
+        setNode(hash == null ? ABSENT : field.find(hash, meter), field.name(), value);
     }
 
     /** Throws for nil and NaN, which no table can have as a key. */

@@ -26,6 +26,9 @@ public final class Meter {
     /** Live data may pass its grant by this share, or every allocation there would be a census. */
     private static final int OVERDRAFT_DIVISOR = 32;
 
+    /** Most strings are built in this one array, which no script pays for. */
+    final LuaBuffer.SharedArray sharedArray = new LuaBuffer.SharedArray();
+
     private final Limits limits;
     private final Consumer<Census> roots;
     private long stepsLeft = STEPS_PER_POLL;
@@ -77,9 +80,7 @@ public final class Meter {
     public void checkpoint(int steps) {
         checkpointStepsLeft -= steps;
         if (checkpointStepsLeft < 0) {
-            checkpointStepsLeft = STEPS_PER_POLL;
-            poll();
-            charge(0);
+            passCheckpoint();
         }
     }
 
@@ -106,6 +107,12 @@ public final class Meter {
     /** Takes a census now. That also clears weak tables, and gives back what is not needed. */
     public void collect() {
         tryGrant(0);
+    }
+
+    private void passCheckpoint() {
+        checkpointStepsLeft = STEPS_PER_POLL;
+        poll();
+        charge(0);
     }
 
     private void poll() {

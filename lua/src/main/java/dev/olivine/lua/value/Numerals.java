@@ -12,6 +12,8 @@ public final class Numerals {
     /** {@code %g} writes a smaller power of ten than this as an exponent. */
     private static final int LEAST_PLAIN_EXPONENT = -4;
 
+    private static final int MAX_EXACT_DIGITS = 15;
+
     private Numerals() {}
 
     /**
@@ -19,6 +21,29 @@ public final class Numerals {
      * 5.1, whatever follows a NUL is ignored.
      */
     public static @Nullable Double parse(byte[] text, int from, int to, Meter meter) {
+        double integer = parseInteger(text, from, to);
+        return Double.isNaN(integer) ? parseInFull(text, from, to, meter) : Double.valueOf(integer);
+    }
+
+    /** Returns the number that up to 15 digits spell, perhaps after a minus, and otherwise NaN. */
+    public static double parseInteger(byte[] text, int from, int to) {
+        int first = from < to && text[from] == '-' ? from + 1 : from;
+        if (first == to || to - first > MAX_EXACT_DIGITS) {
+            return Double.NaN;
+        }
+        long size = 0;
+        int at = first;
+        do {
+            int digit = text[at] - '0';
+            if (digit < 0 || digit > 9) {
+                return Double.NaN;
+            }
+            size = 10 * size + digit;
+        } while (++at != to);
+        return first == from ? (double) size : -(double) size;
+    }
+
+    private static @Nullable Double parseInFull(byte[] text, int from, int to, Meter meter) {
         NumeralReader reader = new NumeralReader(text, from, to, meter);
         reader.skipSpace();
         int start = reader.position();

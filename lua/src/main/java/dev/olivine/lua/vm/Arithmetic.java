@@ -19,7 +19,7 @@ public final class Arithmetic {
     private Arithmetic() {}
 
     /** An instruction that puts a function of two numbers into a register. */
-    public interface Calculation extends Instruction {
+    public interface Calculation extends Instruction.Guarded {
         int target();
 
         Operand left();
@@ -31,8 +31,13 @@ public final class Arithmetic {
 
     public record Add(int target, Operand left, Operand right) implements Calculation {
         @Override
-        public boolean execute(LuaFrame frame) {
-            return store(frame, target, apply(left.number(frame), right.number(frame)), this, ADD);
+        public int execute(LuaFrame frame) {
+            return store(frame, target, apply(left.number(frame), right.number(frame)));
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
+            return calculateInFull(frame, this, ADD);
         }
 
         @Override
@@ -43,9 +48,13 @@ public final class Arithmetic {
 
     public record Subtract(int target, Operand left, Operand right) implements Calculation {
         @Override
-        public boolean execute(LuaFrame frame) {
-            return store(
-                    frame, target, apply(left.number(frame), right.number(frame)), this, SUBTRACT);
+        public int execute(LuaFrame frame) {
+            return store(frame, target, apply(left.number(frame), right.number(frame)));
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
+            return calculateInFull(frame, this, SUBTRACT);
         }
 
         @Override
@@ -56,9 +65,13 @@ public final class Arithmetic {
 
     public record Multiply(int target, Operand left, Operand right) implements Calculation {
         @Override
-        public boolean execute(LuaFrame frame) {
-            return store(
-                    frame, target, apply(left.number(frame), right.number(frame)), this, MULTIPLY);
+        public int execute(LuaFrame frame) {
+            return store(frame, target, apply(left.number(frame), right.number(frame)));
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
+            return calculateInFull(frame, this, MULTIPLY);
         }
 
         @Override
@@ -69,9 +82,13 @@ public final class Arithmetic {
 
     public record Divide(int target, Operand left, Operand right) implements Calculation {
         @Override
-        public boolean execute(LuaFrame frame) {
-            return store(
-                    frame, target, apply(left.number(frame), right.number(frame)), this, DIVIDE);
+        public int execute(LuaFrame frame) {
+            return store(frame, target, apply(left.number(frame), right.number(frame)));
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
+            return calculateInFull(frame, this, DIVIDE);
         }
 
         @Override
@@ -82,9 +99,13 @@ public final class Arithmetic {
 
     public record Modulo(int target, Operand left, Operand right) implements Calculation {
         @Override
-        public boolean execute(LuaFrame frame) {
-            return store(
-                    frame, target, apply(left.number(frame), right.number(frame)), this, MODULO);
+        public int execute(LuaFrame frame) {
+            return store(frame, target, apply(left.number(frame), right.number(frame)));
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
+            return calculateInFull(frame, this, MODULO);
         }
 
         @Override
@@ -96,9 +117,13 @@ public final class Arithmetic {
     /** Both operands are the one value, which is also what its metamethod gets. */
     public record Negate(int target, Operand left, Operand right) implements Calculation {
         @Override
-        public boolean execute(LuaFrame frame) {
-            return store(
-                    frame, target, apply(left.number(frame), right.number(frame)), this, NEGATE);
+        public int execute(LuaFrame frame) {
+            return store(frame, target, apply(left.number(frame), right.number(frame)));
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
+            return calculateInFull(frame, this, NEGATE);
         }
 
         @Override
@@ -110,11 +135,15 @@ public final class Arithmetic {
     /** It checks its operands first, because NaN does not always spread: NaN ^ 0 is 1. */
     public record Power(int target, Operand left, Operand right) implements Calculation {
         @Override
-        public boolean execute(LuaFrame frame) {
+        public int execute(LuaFrame frame) {
             double x = left.number(frame);
             double y = right.number(frame);
-            return store(
-                    frame, target, Double.isNaN(x + y) ? Double.NaN : apply(x, y), this, POWER);
+            return store(frame, target, Double.isNaN(x + y) ? Double.NaN : apply(x, y));
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
+            return calculateInFull(frame, this, POWER);
         }
 
         @Override
@@ -129,24 +158,22 @@ public final class Arithmetic {
         return isOne ? 1 : Math.pow(base, exponent);
     }
 
-    private static boolean store(
-            LuaFrame frame, int target, double result, Calculation calculation, LuaString event) {
+    private static int store(LuaFrame frame, int target, double result) {
         if (Double.isNaN(result)) {
-            calculateInFull(frame, calculation, event);
-        } else {
-            frame.numbers[target] = result;
+            return Instruction.NOT_PLAIN;
         }
-        return false;
+        frame.numbers[target] = result;
+        return Instruction.NEXT;
     }
 
-    private static void calculateInFull(LuaFrame frame, Calculation calculation, LuaString event) {
+    private static int calculateInFull(LuaFrame frame, Calculation calculation, LuaString event) {
         Object left = calculation.left().value(frame);
         Object right = calculation.right().value(frame);
         Double x = Values.toNumber(left, frame.meter);
         Double y = Values.toNumber(right, frame.meter);
         if (x != null && y != null) {
             frame.storeNumber(calculation.target(), calculation.apply(x, y));
-            return;
+            return Instruction.NEXT;
         }
         Object handler = Metamethods.findEither(frame.lua, left, right, event);
         if (handler == null) {
@@ -154,5 +181,6 @@ public final class Arithmetic {
             throw ErrorMessages.wrongType("perform arithmetic on", culprit.value(frame), culprit);
         }
         frame.store(calculation.target(), Metamethods.call(frame, handler, left, right));
+        return Instruction.NEXT;
     }
 }

@@ -3,15 +3,15 @@ package dev.olivine.lua.vm;
 import static dev.olivine.lua.vm.LuaFrame.OPEN;
 
 import dev.olivine.lua.value.LuaError;
-import dev.olivine.lua.value.Values;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
 
 /**
- * How functions are called and how they return. The function is in a register of the caller, and
- * its arguments follow. The results replace them.
+ * How functions are called and how they return. A caller takes its {@link LuaFrame#callee}, which
+ * knows where the results go, and makes the arguments that frame's values. No census may run until
+ * the callee has become the innermost frame.
  */
 final class Calls {
     /** The most values in one list. Only a script that keeps passing on its varargs gets there. */
@@ -23,51 +23,82 @@ final class Calls {
     private Calls() {}
 
     /**
-     * Starts a call. Returns true if it has ended already, as that of a Java function has unless it
-     * yields. Otherwise the callee's frame is now the innermost.
-     *
-     * @param source where the function came from, for an error message
+     * Makes a call for an instruction, and returns whether it has ended. It has not if it yields,
+     * or if the Java stack is too deep to run a Lua function right here. Whoever runs the caller's
+     * frame then goes on with the innermost one.
      */
-    static boolean begin(
-            LuaFrame caller, int function, int count, int wanted, @Nullable Operand source) {
-        Object target = caller.object(function);
-        if (target instanceof JavaFunction java) {
-            return runJava(java, caller.callee(function, wanted), caller, function + 1, count);
-        } else if (target instanceof Closure closure) {
-            beginLua(closure, caller, function, count, wanted);
+    static boolean fromLua(LuaFrame caller, LuaFrame callee, Operand source) {
+        LuaFunction function = resolve(callee, source.value(caller), source);
+        if (!(function instanceof Closure closure)) {
+            return runJava(caller, callee, (JavaFunction) function);
+        }
+        caller.top = 0;
+        beginLua(callee, closure);
+        JavaStack stack = caller.lua.javaStack;
+        if (!stack.tryEnter()) {
             return false;
         }
-        insertCallHandler(caller, function, count, source);
-        return begin(caller, function, count + 1, wanted, source);
+        boolean hasReturned = Interpreter.runCall(caller, callee, closure);
+        stack.leave();
+        return hasReturned;
     }
 
-    /** Starts the call of a Lua function, and returns its frame. */
-    static LuaFrame beginLua(
-            Closure closure, LuaFrame caller, int function, int count, int wanted) {
-        LuaFrame callee = caller.callee(function, wanted);
-        enter(callee, closure, caller, function + 1, count);
-        caller.top = 0;
+    /**
+     * Returns the function that a call of a value runs. That of any other value is its {@code
+     * __call}, which gets the value as its first argument.
+     *
+     * @param source where the value came from, for an error message
+     */
+    static LuaFunction resolve(LuaFrame callee, @Nullable Object value, @Nullable Operand source) {
+        if (value instanceof LuaFunction function) {
+            return function;
+        } else if (Metamethods.find(callee.lua, value, Metamethods.CALL)
+                instanceof LuaFunction handler) {
+            callee.insert(1, value);
+            return handler;
+        }
+        throw ErrorMessages.wrongType("call", value, source);
+    }
+
+    static void beginLua(LuaFrame callee, Closure closure) {
+        enter(callee, closure);
         callee.becomeInnermost();
-        return callee;
     }
 
-    /** Makes a frame that of a Lua function. The arguments may be in the frame itself. */
+    /** Makes a frame that of a Lua function, whose arguments are the frame's values. */
     @SuppressWarnings("ReferenceEquality")
-    static void enter(LuaFrame frame, Closure closure, LuaFrame source, int first, int count) {
+    static void enter(LuaFrame frame, Closure closure) {
         Prototype prototype = closure.prototype;
         int parameters = prototype.parameters();
+        int count = frame.top;
         if (prototype.hasVarargs() && count > parameters) {
-            frame.varargs = box(source, first + parameters, count - parameters);
+            frame.varargs = box(frame, parameters, count - parameters);
         } else if (frame.varargs.length > 0) {
             frame.varargs = LuaFrame.NO_VALUES;
         }
         frame.ensureCapacity(prototype.registers());
-        frame.copyAdjusted(0, parameters, source, first, count);
+        for (int missing = count; missing < parameters; missing++) {
+            frame.storeObject(missing, null);
+        }
         if (frame.closure != closure) {
             frame.closure = closure; // Storing a reference costs a barrier of the collector.
         }
         frame.pc = 0;
         frame.top = 0;
+    }
+
+    /** Runs a Java function. Returns false if it has yielded, and so is still the innermost. */
+    static boolean runJava(LuaFrame caller, LuaFrame callee, JavaFunction java) {
+        beginJava(callee);
+        int results = java.body.call(callee);
+        if (caller.closure != null) {
+            caller.top = 0;
+        }
+        if (results == Coroutine.YIELDED) {
+            return false;
+        }
+        finish(callee, callee.top - results, results);
+        return true;
     }
 
     /** Hands a frame's results to its caller, which becomes the innermost frame. */
@@ -110,16 +141,16 @@ final class Calls {
      */
     static void fromJava(LuaFrame caller, int function) {
         enterFromJava(caller);
-        int end = caller.top;
-        int count = end - function - 1;
+        int count = caller.top - function - 1;
         countList(caller, count);
-        if (caller.object(function) instanceof Closure closure) {
-            LuaFrame callee = beginLua(closure, caller, function, count, OPEN);
-            caller.top = end;
+        LuaFrame callee = caller.callee(function, OPEN);
+        callee.append(caller, function + 1, count);
+        LuaFunction called = resolve(callee, caller.load(function), null);
+        if (called instanceof Closure closure) {
+            beginLua(callee, closure);
             Interpreter.runCall(caller, callee, closure);
-        } else if (!begin(caller, function, count, OPEN, null)) {
-            caller.top = end + 1; // A handler for __call has gone in front.
-            Interpreter.runUntil(caller);
+        } else {
+            runJava(caller, callee, (JavaFunction) called);
         }
         leaveToJava(caller);
     }
@@ -132,18 +163,20 @@ final class Calls {
         caller.push(left);
         caller.push(right);
         LuaFrame callee = caller.callee(result, 1);
-        enter(callee, closure, caller, result, 2);
-        callee.becomeInnermost();
+        callee.append(caller, result, 2);
+        beginLua(callee, closure);
         Interpreter.runCall(caller, callee, closure);
         caller.top = result;
         leaveToJava(caller);
-        return Values.isTrue(caller.load(result));
+        return caller.isTrue(result);
     }
 
     /** Runs a loop's generator, with the two registers after it as its arguments. */
     static void generate(JavaFunction java, LuaFrame caller, int function, int first, int wanted) {
         caller.coroutine.waitingJavaCalls++;
-        runJava(java, caller.callee(first, wanted), caller, function + 1, 2);
+        LuaFrame callee = caller.callee(first, wanted);
+        callee.append(caller, function + 1, 2);
+        runJava(caller, callee, java);
         caller.coroutine.waitingJavaCalls--;
     }
 
@@ -175,7 +208,7 @@ final class Calls {
      */
     static LuaFrame enterBridge(LuaFrame caller) {
         LuaFrame bridge = caller.callee(0, 0);
-        prepareForJava(bridge, 0);
+        beginJava(bridge);
         bridge.isBridge = true;
         return bridge;
     }
@@ -195,44 +228,12 @@ final class Calls {
         caller.lua.javaStack.leaveCall();
     }
 
-    private static boolean runJava(
-            JavaFunction java, LuaFrame frame, LuaFrame caller, int first, int count) {
-        prepareForJava(frame, count);
-        frame.copyAll(0, caller, first, count);
-        int results = java.body.call(frame);
-        if (caller.closure != null) {
-            caller.top = 0;
-        }
-        if (results == Coroutine.YIELDED) {
-            return false;
-        }
-        finish(frame, frame.top - results, results);
-        return true;
-    }
-
-    private static void prepareForJava(LuaFrame frame, int count) {
-        frame.ensureCapacity(count);
-        frame.closure = null;
-        frame.top = count;
-        if (frame.varargs.length > 0) {
+    private static void beginJava(LuaFrame frame) {
+        if (frame.closure != null) {
+            frame.closure = null;
             frame.varargs = LuaFrame.NO_VALUES;
         }
         frame.becomeInnermost();
-    }
-
-    /** Puts a value's {@code __call} in its place, with the value as the first argument. */
-    static void insertCallHandler(
-            LuaFrame frame, int function, int count, @Nullable Operand source) {
-        Object target = frame.load(function);
-        if (!(Metamethods.find(frame.lua, target, Metamethods.CALL)
-                instanceof LuaFunction handler)) {
-            throw ErrorMessages.wrongType("call", target, source);
-        }
-        openList(frame, function, count + 2);
-        for (int register = function + count; register >= function; register--) {
-            frame.copy(register + 1, frame, register);
-        }
-        frame.storeObject(function, handler);
     }
 
     private static @Nullable Object[] box(LuaFrame source, int first, int count) {

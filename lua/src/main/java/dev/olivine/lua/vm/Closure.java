@@ -20,7 +20,7 @@ public final class Closure extends LuaFunction {
     public Closure(Meter meter, Prototype prototype, int upvalues) {
         meter.charge(OVERHEAD_BYTES + (long) UPVALUE_BYTES * upvalues);
         this.prototype = prototype;
-        this.upvalues = new Object[upvalues];
+        this.upvalues = upvalues == 0 ? LuaFrame.NO_VALUES : new Object[upvalues];
     }
 
     /** Returns the memory that the compiled form of this function's whole source takes. */

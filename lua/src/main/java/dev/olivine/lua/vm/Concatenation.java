@@ -5,13 +5,35 @@ import dev.olivine.lua.value.Numerals;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
+
 /** The operator {@code ..}, for a whole chain such as {@code a .. b .. c} at once. */
 @SuppressWarnings("ArrayRecordComponent")
-public record Concatenation(int target, Operand[] parts) implements Instruction {
+public record Concatenation(int target, Operand[] parts) implements Instruction.Guarded {
     private static final LuaString EVENT = LuaString.of("__concat");
 
     @Override
-    public boolean execute(LuaFrame frame) {
+    public int execute(LuaFrame frame) {
+        long length = 0;
+        for (Operand part : parts) {
+            if (!(part.object(frame) instanceof LuaString text)) {
+                return NOT_PLAIN;
+            }
+            length += text.length();
+        }
+        LuaString joined = LuaString.allocate(frame.meter, length);
+        int offset = 0;
+        for (Operand part : parts) {
+            byte[] piece = ((LuaString) Objects.requireNonNull(part.object(frame))).bytes();
+            System.arraycopy(piece, 0, joined.bytes(), offset, piece.length);
+            offset += piece.length;
+        }
+        frame.storeObject(target, joined);
+        return NEXT;
+    }
+
+    @Override
+    public int executeInFull(LuaFrame frame) {
         byte[][] pieces = new byte[parts.length][];
         for (int i = 0; i < parts.length; i++) {
             double number = parts[i].number(frame);
@@ -21,12 +43,12 @@ public record Concatenation(int target, Operand[] parts) implements Instruction 
                             : Numerals.format(number);
             if (piece == null) {
                 frame.store(target, joinInPairs(frame));
-                return false;
+                return NEXT;
             }
             pieces[i] = piece;
         }
         frame.storeObject(target, join(frame, pieces));
-        return false;
+        return NEXT;
     }
 
     /** Works from the right, with metamethods. */

@@ -8,6 +8,7 @@ import dev.olivine.lua.value.LuaType;
 
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Objects;
 
 /**
  * A stack of frames. A script's main function runs in one too.
@@ -107,7 +108,7 @@ public final class Coroutine extends HeapObject {
         lua.running = this;
         try {
             proceed(call, first);
-            append(call, innermost(), 0);
+            call.append(innermost(), 0, innermost().top);
             innermost().top = 0;
             return true;
         } catch (LuaError | StackOverflowError error) {
@@ -155,22 +156,16 @@ public final class Coroutine extends HeapObject {
 
     /** Moves the arguments in, and runs until the innermost frame holds the results. */
     private void proceed(LuaCall call, int first) {
-        LuaFrame frame = innermost();
-        int arguments = call.top - first + 1;
-        append(frame, call, first - 1);
+        boolean isNew = base.isInnermost();
+        LuaFrame frame = isNew ? base.callee(0, LuaFrame.OPEN) : innermost();
+        frame.append(call, first - 1, call.top - first + 1);
         call.top = first - 1;
-        if (base.isInnermost()) {
-            Calls.begin(base, 0, arguments, LuaFrame.OPEN, null);
+        if (isNew) {
+            base.top = 0;
+            Calls.beginLua(frame, (Closure) Objects.requireNonNull(base.load(0)));
         } else {
-            Calls.finish(frame, 0, arguments);
+            Calls.finish(frame, 0, frame.top);
         }
         Interpreter.runUntil(base);
-    }
-
-    private static void append(Registers target, Registers source, int from) {
-        int count = source.top - from;
-        target.ensureCapacity(target.top + count);
-        target.copyAll(target.top, source, from, count);
-        target.top += count;
     }
 }

@@ -17,15 +17,26 @@ public final class LoopInstructions {
     private LoopInstructions() {}
 
     /** Checks a numeric loop's values, and sets its counter one step back. */
-    public record PrepareCount(int base) implements Instruction {
+    public record PrepareCount(int base) implements Instruction.Guarded {
         @Override
-        public boolean execute(LuaFrame frame) {
+        public int execute(LuaFrame frame) {
+            double[] numbers = frame.numbers;
+            double counter = numbers[base] - numbers[base + 2];
+            if (Double.isNaN(counter) || Double.isNaN(numbers[base + 1])) {
+                return NOT_PLAIN;
+            }
+            numbers[base] = counter;
+            return NEXT;
+        }
+
+        @Override
+        public int executeInFull(LuaFrame frame) {
             double first = require(frame, base, "initial value");
             frame.storeNumber(base + 1, require(frame, base + 1, "limit"));
             double step = require(frame, base + 2, "step");
             frame.storeNumber(base + 2, step);
             frame.storeNumber(base, first - step);
-            return false;
+            return NEXT;
         }
 
         private static double require(LuaFrame frame, int register, String what) {
@@ -40,52 +51,62 @@ public final class LoopInstructions {
     /** Steps a numeric loop, and jumps if it has another turn. */
     public record CountOn(int base) implements Instruction {
         @Override
-        public boolean execute(LuaFrame frame) {
+        public int execute(LuaFrame frame) {
             double[] numbers = frame.numbers;
             double step = numbers[base + 2];
             double counter = numbers[base] + step;
             if (step > 0 ? counter <= numbers[base + 1] : counter >= numbers[base + 1]) {
                 numbers[base] = counter;
                 numbers[base + HIDDEN_REGISTERS] = counter;
-                return true;
+                return JUMP;
             }
-            return false;
+            return NEXT;
         }
     }
 
-    /** Steps a generic loop, and jumps if it has another turn. */
-    public record Iterate(Operand generator, int variables) implements Instruction {
+    /**
+     * Steps a generic loop, and jumps if it has another turn. Those of {@code pairs} and {@code
+     * ipairs} are so common that they run without a frame of their own.
+     */
+    public record Iterate(Operand generator, int variables) implements Instruction.Guarded {
         @Override
         @SuppressWarnings("ReferenceEquality")
-        public boolean execute(LuaFrame frame) {
-            int base = generator.register();
+        public int execute(LuaFrame frame) {
+            int control = generator.register() + 2;
             if (generator.object(frame) instanceof JavaFunction function
-                    && frame.load(base + 1) instanceof LuaTable table) {
-                // These two are so common that they run without a frame of their own.
-                if (function.body == TableIterators.NEXT) {
-                    return nextEntry(frame, table, base + 2);
-                } else if (function.body == TableIterators.NEXT_ITEM
-                        && !Double.isNaN(frame.numbers[base + 2])) {
-                    return nextItem(frame, table, base + 2);
+                    && function.body == TableIterators.NEXT_ITEM
+                    && frame.object(control - 1) instanceof LuaTable table) {
+                double index = frame.numbers[control] + 1;
+                Object value = table.getInArray(index);
+                if (value != null) {
+                    frame.numbers[control] = index;
+                    return setVariables(frame, control, value);
+                } else if (table.isPlainList() && index == table.length() + 1) {
+                    return NEXT;
                 }
             }
-            return callGenerator(frame, base);
+            return NOT_PLAIN;
         }
 
-        private boolean nextItem(LuaFrame frame, LuaTable table, int control) {
-            int index = (int) frame.numbers[control] + 1;
-            Object value = table.get(index);
-            frame.numbers[control] = index;
-            return value != null && setVariables(frame, control, value);
+        @Override
+        @SuppressWarnings("ReferenceEquality")
+        public int executeInFull(LuaFrame frame) {
+            int base = generator.register();
+            if (generator.object(frame) instanceof JavaFunction function
+                    && function.body == TableIterators.NEXT
+                    && frame.object(base + 1) instanceof LuaTable table) {
+                return nextEntry(frame, table, base + 2);
+            }
+            return Instruction.jumpIf(callGenerator(frame, base));
         }
 
-        private boolean nextEntry(LuaFrame frame, LuaTable table, int control) {
+        private int nextEntry(LuaFrame frame, LuaTable table, int control) {
             double key = frame.numbers[control];
             int at =
                     table.next(
                             table.isSlot(key) ? (int) key : table.positionOf(frame.load(control)));
             if (at == 0) {
-                return false;
+                return NEXT;
             } else if (table.isSlot(at)) {
                 frame.numbers[control] = at;
             } else {
@@ -94,7 +115,7 @@ public final class LoopInstructions {
             return setVariables(frame, control, table.valueAt(at));
         }
 
-        private boolean setVariables(LuaFrame frame, int control, @Nullable Object value) {
+        private int setVariables(LuaFrame frame, int control, @Nullable Object value) {
             frame.copy(control + 1, frame, control);
             if (variables > 1) {
                 frame.store(control + 2, value);
@@ -102,7 +123,7 @@ public final class LoopInstructions {
             for (int variable = 3; variable <= variables; variable++) {
                 frame.storeObject(control + variable, null);
             }
-            return true;
+            return JUMP;
         }
 
         private boolean callGenerator(LuaFrame frame, int base) {

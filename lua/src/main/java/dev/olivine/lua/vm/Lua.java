@@ -1,7 +1,6 @@
 package dev.olivine.lua.vm;
 
 import dev.olivine.lua.value.Census;
-import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.Limits;
 import dev.olivine.lua.value.LuaTable;
 import dev.olivine.lua.value.Meter;
@@ -36,7 +35,6 @@ public final class Lua {
 
     final JavaStack javaStack = new JavaStack();
     final CodeBudget codeBudget = new CodeBudget();
-    final FieldLookup indexEvent = new FieldLookup(Metamethods.INDEX);
 
     /** A function is compiled to JVM code after this many calls, by when that pays. */
     int compileThreshold = 1_000_000;

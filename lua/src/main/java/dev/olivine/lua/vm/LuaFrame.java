@@ -106,14 +106,24 @@ public final class LuaFrame extends LuaCall {
         return closure;
     }
 
-    /** Returns a frame for a function that this one calls. It is not yet the innermost. */
+    /** Returns an empty frame for a function that this one calls. It is not yet the innermost. */
     LuaFrame callee(int resultRegister, int wantedResults) {
         LuaFrame frame = callee != null ? callee : newCallee();
         frame.resultRegister = resultRegister;
         frame.wantedResults = wantedResults;
+        frame.top = 0;
         frame.tailCalls = 0;
         frame.isBridge = false;
         return frame;
+    }
+
+    /** Ends the plain case of an instruction that looks a value up, and returns its outcome. */
+    int storeIfFound(int target, @Nullable Object value) {
+        if (value == null) {
+            return Instruction.NOT_PLAIN;
+        }
+        store(target, value);
+        return Instruction.NEXT;
     }
 
     void becomeInnermost() {

@@ -61,13 +61,15 @@ public record Operand(
         return Double.isNaN(number) ? constant : null;
     }
 
-    void copyTo(LuaFrame frame, int target) {
+    /** Copies the value to a register of this frame or of another. */
+    void copy(LuaFrame frame, LuaFrame destination, int target) {
         if (register >= 0) {
-            frame.copy(target, frame, register);
-        } else if (Double.isNaN(number)) {
-            frame.storeObject(target, constant);
+            destination.copy(target, frame, register);
         } else {
-            frame.numbers[target] = number;
+            destination.numbers[target] = number;
+            if (Double.isNaN(number)) {
+                destination.objects[target] = constant;
+            }
         }
     }
 

@@ -39,9 +39,9 @@ public final class Region implements Instruction {
 
     /** Runs the whole region if it is compiled, and then leaves. */
     @Override
-    public boolean execute(LuaFrame frame) {
+    public int execute(LuaFrame frame) {
         if (runIfCompiled(frame)) {
-            return true;
+            return JUMP;
         }
         frame.meter.checkpoint(1);
         heat += first == 0 ? 1 : LOOP_WEIGHT;
@@ -53,7 +53,7 @@ public final class Region implements Instruction {
                 frame.meter.spend(COMPILATION_STEPS);
             }
         }
-        return false;
+        return NEXT;
     }
 
     boolean runIfCompiled(LuaFrame frame) {

@@ -4,9 +4,11 @@ import static org.objectweb.asm.Opcodes.ACC_FINAL;
 import static org.objectweb.asm.Opcodes.ACC_STATIC;
 import static org.objectweb.asm.Opcodes.ALOAD;
 import static org.objectweb.asm.Opcodes.CHECKCAST;
+import static org.objectweb.asm.Opcodes.DUP;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
 import static org.objectweb.asm.Opcodes.GOTO;
 import static org.objectweb.asm.Opcodes.IFEQ;
+import static org.objectweb.asm.Opcodes.IFGE;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 import static org.objectweb.asm.Opcodes.INVOKEVIRTUAL;
@@ -33,7 +35,9 @@ import java.util.Arrays;
  *
  * <pre>{@code
  * frame.pc = 8;
- * if (INSTRUCTION_7.execute(frame)) goto 12;
+ * int outcome = INSTRUCTION_7.execute(frame);
+ * if (outcome == NOT_PLAIN) outcome = INSTRUCTION_7.executeInFull(frame);
+ * if (outcome == JUMP) goto 12;
  * }</pre>
  *
  * The JVM's own compiler does the rest. All state stays in the frame, so the code may return to the
@@ -42,7 +46,7 @@ import java.util.Arrays;
  */
 final class RegionCompiler {
     /** The JVM does not compile a method of over 8,000 bytes. The interpreter runs the rest. */
-    static final int MAX_INSTRUCTIONS = 360;
+    static final int MAX_INSTRUCTIONS = 200;
 
     private static final String SELF = Type.getInternalName(Region.class) + "Code";
     private static final String PARENT = Type.getInternalName(CompiledRegion.class);
@@ -133,11 +137,15 @@ final class RegionCompiler {
     }
 
     private void writeInstruction(MethodVisitor method, int pc, Label[] labels) {
-        Type type = typeAt(pc);
-        method.visitFieldInsn(GETSTATIC, SELF, field(pc), type.getDescriptor());
-        method.visitVarInsn(ALOAD, 1);
-        method.visitMethodInsn(
-                INVOKEVIRTUAL, type.getInternalName(), "execute", "(L" + FRAME + ";)Z", false);
+        callInstruction(method, pc, "execute");
+        if (prototype.code()[pc] instanceof Instruction.Guarded) {
+            Label done = new Label();
+            method.visitInsn(DUP);
+            method.visitJumpInsn(IFGE, done);
+            method.visitInsn(POP);
+            callInstruction(method, pc, "executeInFull");
+            method.visitLabel(done);
+        }
         int jump = prototype.jumps()[pc];
         if (jump == pc + 1) {
             method.visitInsn(POP);
@@ -151,6 +159,14 @@ final class RegionCompiler {
             setPc(method, jump);
         }
         method.visitInsn(RETURN);
+    }
+
+    private void callInstruction(MethodVisitor method, int pc, String name) {
+        Type type = typeAt(pc);
+        method.visitFieldInsn(GETSTATIC, SELF, field(pc), type.getDescriptor());
+        method.visitVarInsn(ALOAD, 1);
+        method.visitMethodInsn(
+                INVOKEVIRTUAL, type.getInternalName(), name, "(L" + FRAME + ";)I", false);
     }
 
     private Type typeAt(int pc) {

@@ -1,6 +1,7 @@
 package dev.olivine.lua.vm;
 
 import dev.olivine.lua.value.Meter;
+import dev.olivine.lua.value.Values;
 
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,10 @@ abstract class Registers {
     /** Returns a register's value, or null if that is a number. It saves boxing one. */
     final @Nullable Object object(int register) {
         return Double.isNaN(numbers[register]) ? objects[register] : null;
+    }
+
+    final boolean isTrue(int register) {
+        return !Double.isNaN(numbers[register]) || Values.isTrue(objects[register]);
     }
 
     final void store(int register, @Nullable Object value) {
@@ -81,6 +86,13 @@ abstract class Registers {
         if (count > 2) {
             copyMany(first + 2, source, from + 2, count - 2);
         }
+    }
+
+    /** Adds values at {@link #top}. */
+    final void append(Registers source, int from, int count) {
+        ensureCapacity(top + count);
+        copyAll(top, source, from, count);
+        top += count;
     }
 
     /** Fills {@code wanted} registers with as many of {@code count} values as fit, and then nil. */

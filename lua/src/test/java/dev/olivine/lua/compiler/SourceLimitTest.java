@@ -82,7 +82,7 @@ class SourceLimitTest {
     @Test
     void aListHasAboutAThousandValues() {
         assertThat(lua.run("return select('#'" + ", 1".repeat(990) + ")")).isEqualTo("990");
-        assertThat(lua.run("return select('#'" + ", 1".repeat(1000) + ")"))
+        assertThat(lua.run("return select('#'" + ", 1".repeat(1010) + ")"))
                 .isEqualTo("error: script:1: function or expression too complex");
     }
 

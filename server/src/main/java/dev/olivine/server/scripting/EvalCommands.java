@@ -47,7 +47,11 @@ final class EvalCommands {
     CommandFamily family() {
         return new CommandFamily(
                 "scripting",
-                writing("eval script", "Runs a Lua script", call -> eval(call, false), this::sourceMayWrite),
+                writing(
+                        "eval script",
+                        "Runs a Lua script",
+                        call -> eval(call, false),
+                        this::sourceMayWrite),
                 readOnly("eval_ro script", "Runs a Lua script", call -> eval(call, true)),
                 writing(
                         "evalsha sha1",
@@ -60,7 +64,10 @@ final class EvalCommands {
                         "Runs a library's function",
                         call -> function(call, false),
                         this::functionMayWrite),
-                readOnly("fcall_ro function", "Runs a library's function", call -> function(call, true)));
+                readOnly(
+                        "fcall_ro function",
+                        "Runs a library's function",
+                        call -> function(call, true)));
     }
 
     static CommandException noScript() {
@@ -89,18 +96,14 @@ final class EvalCommands {
      *     script counts as writing, since an earlier command of the transaction may yet load it.
      */
     private static Command writing(
-            String usage,
-            String summary,
-            Consumer<ServerCall> body,
-            Predicate<Request> mayWrite) {
+            String usage, String summary, Consumer<ServerCall> body, Predicate<Request> mayWrite) {
         return declare(usage, READ_AND_UPDATE)
                 .summary(summary + ".")
                 .runsScript(mayWrite)
                 .runsWithServer(body);
     }
 
-    private static Command readOnly(
-            String usage, String summary, Consumer<ServerCall> body) {
+    private static Command readOnly(String usage, String summary, Consumer<ServerCall> body) {
         return declare(usage, READ)
                 .summary(summary + ", which may not write.")
                 .flags(READONLY)

@@ -112,7 +112,7 @@ final class ReplyToLua {
         LuaTable items = new LuaTable(meter, count, 0);
         call.push(items);
         for (int item = 1; item <= count; item++) {
-            items.set(item, next());
+            items.setInArray(item, next());
         }
         call.setCount(call.count() - 1);
         return items;

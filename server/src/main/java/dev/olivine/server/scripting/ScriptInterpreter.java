@@ -8,6 +8,7 @@ import dev.olivine.lua.compiler.LuaCompiler;
 import dev.olivine.lua.library.LuaLibrary;
 import dev.olivine.lua.library.Sandbox;
 import dev.olivine.lua.value.Census;
+import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.Limits;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaString;
@@ -42,12 +43,11 @@ final class ScriptInterpreter implements Limits {
     /** The memory that cached scripts must leave for running one, and for compiling another. */
     private static final long ROOM_TO_RUN_BYTES = 512 * 1024;
 
-    private static final LuaString KEYS = LuaString.of("KEYS");
-    private static final LuaString ARGV = LuaString.of("ARGV");
-
     final Lua lua;
     final InterpreterMemory memory;
 
+    private final FieldLookup keysGlobal = new FieldLookup(LuaString.of("KEYS"));
+    private final FieldLookup argumentsGlobal = new FieldLookup(LuaString.of("ARGV"));
     private final Sandbox sandbox;
     private final LuaToRequest requests;
     private final BusyScriptWatchdog watchdog;
@@ -251,14 +251,14 @@ final class ScriptInterpreter implements Limits {
         for (int i = 0; i < count; i++) {
             int offset = request.offset(first + i);
             int end = offset + request.length(first + i);
-            words.set(i + 1, LuaString.copyOf(meter, request.data(), offset, end));
+            words.setInArray(i + 1, LuaString.copyOf(meter, request.data(), offset, end));
         }
         return words;
     }
 
     private void defineArguments(@Nullable LuaTable keys, @Nullable LuaTable arguments) {
-        sandbox.globals().define(KEYS, keys);
-        sandbox.globals().define(ARGV, arguments);
+        sandbox.globals().define(keysGlobal, keys);
+        sandbox.globals().define(argumentsGlobal, arguments);
     }
 
     private String errorPosition() {

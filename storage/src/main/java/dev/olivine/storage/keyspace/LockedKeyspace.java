@@ -83,7 +83,7 @@ public final class LockedKeyspace {
             throw new IllegalStateException("a unit cannot add locks");
         }
         if (hasReservation && locks.isEveryShardWanted()) {
-endReservation();
+            endReservation();
         }
         if (shardSet != 0 && !hasReservation) {
             keyspace.busyScriptGate.lock(shardSet, !waitsForBusyScript);
