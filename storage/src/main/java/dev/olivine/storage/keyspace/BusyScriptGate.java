@@ -100,6 +100,7 @@ public final class BusyScriptGate {
      */
     public static void close(LockedKeyspace locked, RuntimeException refusal) {
         var _ = locked.allShards();
+        locked.takeOverReservation();
         BusyScriptGate gate = locked.keyspace.busyScriptGate;
         gate.ended = new CompletableFuture<>();
         gate.refusal = refusal;
