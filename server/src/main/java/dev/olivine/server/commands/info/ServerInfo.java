@@ -6,8 +6,6 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.engine.ExpiryPruner;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
-import org.junit.jupiter.api.condition.OS;
-
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -17,7 +15,7 @@ import java.util.Objects;
 /** Writes INFO's Server section. */
 public final class ServerInfo implements InfoSection.Writer {
     private static final String OS_NAME = System.getProperty("os.name");
-    private static final String OS =
+    private static final String SYSTEM =
             String.join(
                     " ", OS_NAME, System.getProperty("os.version"), System.getProperty("os.arch"));
     private static final String JAVA_VERSION = Runtime.version().toString();
@@ -63,7 +61,7 @@ public final class ServerInfo implements InfoSection.Writer {
                 .field(
                         "redis_mode",
                         settings.get(SettingCatalog.CLUSTER.enabled) ? "cluster" : "standalone")
-                .field("os", OS)
+                .field("os", SYSTEM)
                 .field("arch_bits", System.getProperty("sun.arch.data.model"))
                 .field("monotonic_clock", "System.nanoTime")
                 .field("multiplexing_api", POLLER)
