@@ -33,10 +33,8 @@ class PeerInfoIT {
     @Test
     void everyFieldThatBothPeersHaveIsReportedInTheirFormOrListedInTheManual(
             Client olivine, Sandbox sandbox) {
-        Map<String, String> valkey =
-                sandbox.start(Peer.VALKEY, "--appendonly", "yes").connect().info("everything");
-        Map<String, String> redis =
-                sandbox.start(Peer.REDIS, "--appendonly", "yes").connect().info("everything");
+        Map<String, String> valkey = infoWithALog(Peer.VALKEY, sandbox);
+        Map<String, String> redis = infoWithALog(Peer.REDIS, sandbox);
         Map<String, String> ours = olivine.info("everything");
         Set<String> shared = new TreeSet<>(valkey.keySet());
         shared.retainAll(redis.keySet());
@@ -65,6 +63,12 @@ class PeerInfoIT {
         shared.retainAll(clientFields(sandbox.start(Peer.REDIS).connect()));
 
         assertThat(clientFields(olivine)).containsSubsequence(shared);
+    }
+
+    private static Map<String, String> infoWithALog(Peer peer, Sandbox sandbox) {
+        return sandbox.start(peer, "--appendonly", "yes", "--appenddirname", peer.name())
+                .connect()
+                .info("everything");
     }
 
     private static List<String> clientFields(Client client) {
