@@ -66,9 +66,13 @@ public final class Decimals {
 
     /** Prints a finite number, with no exponent and no zeros at the end of its fraction. */
     public static byte[] format(BigDecimal number) {
-        String text = number.setScale(FixedPoint.PLACES, RoundingMode.HALF_EVEN).toPlainString();
+        BigDecimal rounded =
+                number.scale() > FixedPoint.PLACES
+                        ? number.setScale(FixedPoint.PLACES, RoundingMode.HALF_EVEN)
+                        : number;
+        String text = rounded.toPlainString();
         int end = text.length();
-        while (text.charAt(end - 1) == '0') {
+        while (rounded.scale() > 0 && text.charAt(end - 1) == '0') {
             end--;
         }
         return text.substring(0, text.charAt(end - 1) == '.' ? end - 1 : end).getBytes(ISO_8859_1);
@@ -80,6 +84,9 @@ public final class Decimals {
             throw new NumberFormatException();
         }
         String text = new String(bytes, offset, length, ISO_8859_1);
+        if (isShortAndPlain(text)) {
+            return new BigDecimal(text);
+        }
         Matcher parts = DECIMAL.matcher(text);
         BigDecimal value;
         if (parts.matches()) {
@@ -103,6 +110,18 @@ public final class Decimals {
             throw new NumberFormatException();
         }
         return value;
+    }
+
+    /**
+     * Returns whether a text has only digits and points after its sign, and so is surely in range.
+     */
+    private static boolean isShortAndPlain(String text) {
+        boolean plain = text.length() <= FixedPoint.MAX_LENGTH;
+        for (int at = text.startsWith("-") ? 1 : 0; plain && at < text.length(); at++) {
+            char next = text.charAt(at);
+            plain = next == '.' || (next >= '0' && next <= '9');
+        }
+        return plain;
     }
 
     private static BigDecimal mantissa(Matcher parts, int radix) {

@@ -92,7 +92,7 @@ class StreamAdditionsTest {
         assertThat(memoryUsage()).isGreaterThan(100_000);
 
         now.addAndGet(100_000);
-        client.pipeline(Collections.nCopies(20, "XADD s MAXLEN 0 * f v"));
+        client.pipeline(Collections.nCopies(100, "XADD s MAXLEN 0 * f v"));
 
         assertThat(memoryUsage()).isLessThan(10_000);
     }

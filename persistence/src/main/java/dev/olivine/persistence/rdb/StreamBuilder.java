@@ -66,7 +66,7 @@ final class StreamBuilder implements StreamSink {
 
     @Override
     public void message(IdempotentMessage message) {
-        editIdempotency(state -> state.remember(message));
+        editIdempotency(state -> state.remember(message, 0));
     }
 
     @Override

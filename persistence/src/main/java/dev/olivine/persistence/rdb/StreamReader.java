@@ -163,10 +163,10 @@ final class StreamReader {
                         limit(IdempotencyLimits.MAX_SIZE)));
         for (long producers = in.length(); producers != 0; producers--) {
             Bytes producer = Bytes.of(in.string().toArray());
+            in.expect((long) IdempotencyState.PRODUCER_BYTES + producer.length());
             for (long messages = in.length(); messages != 0; messages--) {
                 Bytes name = Bytes.of(in.string().toArray());
-                in.expect(
-                        (long) IdempotencyState.MESSAGE_BYTES + producer.length() + name.length());
+                in.expect((long) IdempotencyState.MESSAGE_BYTES + name.length());
                 sink.message(new IdempotentMessage(producer, name, shortId(in)));
             }
         }

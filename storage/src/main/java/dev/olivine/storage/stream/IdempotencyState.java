@@ -2,71 +2,72 @@ package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
-import dev.olivine.storage.table.ArraySizes;
-import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.CopyOnWriteToken;
-import dev.olivine.storage.table.CountedBTree;
-import dev.olivine.storage.table.TreeProbe;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
+import java.util.SequencedMap;
 
 /**
- * The messages that a stream remembers, in two trees that share their records: by producer and
- * name, and by producer and order of arrival. Both sort first by a hash, so that few comparisons
- * read a record.
+ * The messages that a stream remembers, by producer.
  *
  * <p>A message expires with no change to the stream: lookups and counts take the time, and pass
- * over what has expired. So expiry needs no effect in the log. Each later XADD makes a {@link
- * #sweep}, which frees such messages.
+ * over what has expired. So expiry needs no effect in the log. A producer's next message frees its
+ * expired ones, and a {@link #sweep} those of producers that have gone quiet.
+ *
+ * <p>A replica forks a stream for each transaction. So the producers are spread over partitions,
+ * and a change after a fork copies only one partition and one producer's ring.
  */
+@SuppressWarnings("ReferenceEquality") // Tokens are compared by identity.
 public final class IdempotencyState {
-    /** The heap for a message's record and its slots in the two trees, apart from its strings. */
-    public static final int MESSAGE_BYTES = 100;
+    /** The most heap for a message, apart from the bytes of its name. */
+    public static final int MESSAGE_BYTES = 80;
+
+    /** The heap for a producer with no messages, apart from the bytes of its name. */
+    public static final int PRODUCER_BYTES = 240;
 
     /** How many producers have messages that have not expired, and how many such messages. */
     public record TrackedCounts(int producers, int messages) {}
 
-    private static final int OBJECT_BYTES = 96;
-    private static final int ARRIVAL = StreamRecords.ID_WIDTH;
-    private static final int PRODUCER_LENGTH = ARRIVAL + 1;
-    private static final int PRODUCER_AT = (PRODUCER_LENGTH + 1) * Long.BYTES;
+    /** Some of the producers, the one that has been quiet for longest first. */
+    private record ProducerPartition(
+            CopyOnWriteToken token, SequencedMap<Bytes, ProducerMessages> producers) {}
+
+    private static final int PARTITIONS = 64;
+    private static final int OBJECT_BYTES = 336;
+    private static final int PARTITION_BYTES = 168;
+    private static final int MAP_ENTRY_BYTES = 48;
     private static final int SWEPT_AT_ONCE = 128;
 
-    private CountedBTree byName;
-    private CountedBTree byArrival;
+    private @Nullable ProducerPartition[] partitions = new ProducerPartition[PARTITIONS];
     private CopyOnWriteToken token;
     private IdempotencyLimits limits;
-    private long recordBytes;
-    private long arrivals;
+    private long contentBytes;
     private long added;
     private long duplicates;
-    private int sweepRank;
+    private int sweptPartition;
 
     public IdempotencyState(CopyOnWriteToken token, IdempotencyLimits limits) {
         this.token = token;
         this.limits = limits;
-        byName = new CountedBTree(token, true);
-        byArrival = new CountedBTree(token, true);
     }
 
     public IdempotencyState fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
         token = originalToken;
         IdempotencyState copy = new IdempotencyState(forkToken, limits);
-        copy.byName = StreamRecords.fork(byName, originalToken, forkToken);
-        copy.byArrival = StreamRecords.fork(byArrival, originalToken, forkToken);
-        copy.recordBytes = recordBytes;
-        copy.arrivals = arrivals;
+        copy.partitions = partitions.clone();
+        copy.contentBytes = contentBytes;
         copy.added = added;
         copy.duplicates = duplicates;
-        copy.sweepRank = sweepRank;
         return copy;
     }
 
     public long heapBytes() {
-        return OBJECT_BYTES + byName.heapBytes() + byArrival.heapBytes() + recordBytes;
+        return OBJECT_BYTES + contentBytes;
     }
 
     public IdempotencyLimits limits() {
@@ -85,7 +86,7 @@ public final class IdempotencyState {
 
     /** Returns whether it holds no message, not even one that has expired. */
     public boolean isEmpty() {
-        return byName.size() == 0;
+        return contentBytes == 0;
     }
 
     /** Returns whether it is what Redis stores for a stream that never had a producer. */
@@ -100,85 +101,75 @@ public final class IdempotencyState {
      * Returns the entry that was added for a message, or null if that is unknown or has expired.
      */
     public @Nullable StreamId find(Bytes producer, Bytes name, long now) {
-        byte[] record = StreamRecords.find(byName, probe(producer, name));
-        return record == null || hasExpired(record, now) ? null : StreamRecords.id(record);
+        ProducerMessages its = messagesOrNull(producer);
+        StreamId id = its == null ? null : its.find(name);
+        return id == null || hasExpired(id, now) ? null : id;
     }
 
     public TrackedCounts tracked(long now) {
         int producers = 0;
         int messages = 0;
-        for (int rank = 0; rank < byArrival.size(); ) {
-            BTreeCursor its = messagesFrom(rank);
-            rank += its.remaining();
-            while (its.remaining() > 0 && hasExpired(its.record(), now)) {
-                its.advance();
-            }
-            producers += its.remaining() > 0 ? 1 : 0;
-            messages += its.remaining();
+        for (ProducerMessages its : all()) {
+            int count = its.countFrom(id -> !hasExpired(id, now));
+            producers += count > 0 ? 1 : 0;
+            messages += count;
         }
         return new TrackedCounts(producers, messages);
     }
 
     /** Returns the producers that have any message, expired or not. */
     public List<Bytes> producers() {
-        List<Bytes> producers = new ArrayList<>();
-        for (int rank = 0; rank < byArrival.size(); ) {
-            BTreeCursor its = messagesFrom(rank);
-            producers.add(producerOf(its.record()));
-            rank += its.remaining();
-        }
-        return producers;
+        return all().stream().map(its -> its.producer).toList();
     }
 
-    /** Returns a producer's messages, expired or not, the oldest first. */
+    /** Returns the messages of one of the {@link #producers}, expired or not, the oldest first. */
     public List<IdempotentMessage> messagesOf(Bytes producer) {
-        List<IdempotentMessage> messages = new ArrayList<>();
-        for (BTreeCursor its = walk(producer); its.remaining() > 0; its.advance()) {
-            byte[] record = its.record();
-            messages.add(new IdempotentMessage(producer, nameOf(record), StreamRecords.id(record)));
-        }
-        return messages;
+        return Objects.requireNonNull(messagesOrNull(producer)).list();
     }
 
-    /**
-     * Remembers a message in place of any with its name, and drops its producer's oldest if need
-     * be.
-     */
-    public void remember(IdempotentMessage message) {
-        Bytes producer = message.producer();
-        TreeProbe place = probe(producer, message.name());
-        byte[] old = StreamRecords.find(byName, place);
-        if (old != null) {
-            remove(old);
+    /** Remembers a message in place of any with its name, and drops those that it pushes out. */
+    public void remember(IdempotentMessage message, long now) {
+        SequencedMap<Bytes, ProducerMessages> producers = owned(partitionOf(message.producer()));
+        ProducerMessages its = producers.get(message.producer());
+        if (its == null) {
+            its = new ProducerMessages(Bytes.of(message.producer().toArray()), token);
+        } else {
+            contentBytes -= its.heapBytes();
+            its = its.token == token ? its : its.copyFor(token);
         }
-        byte[] record = new byte[PRODUCER_AT + producer.length() + message.name().length()];
-        StreamRecords.setId(record, message.id());
-        StreamRecords.set(record, ARRIVAL, arrivals);
-        StreamRecords.set(record, PRODUCER_LENGTH, producer.length());
-        producer.copyTo(record, PRODUCER_AT);
-        message.name().copyTo(record, PRODUCER_AT + producer.length());
-        byName.put(place, 0, record);
-        byArrival.put(probe(producer, arrivals++), 0, record);
-        recordBytes += ArraySizes.heapBytes(record.length);
+        while (its.size() > 0 && hasExpired(its.oldest(), now)) {
+            its.dropOldest();
+        }
+        its.add(message.name(), message.id());
+        if (its.size() > limits.maxSize()) {
+            its.dropOldest();
+        }
+        producers.putLast(its.producer, its);
+        contentBytes += its.heapBytes();
         added++;
-        BTreeCursor its = walk(producer);
-        if (its.remaining() > limits.maxSize()) {
-            remove(its.record());
-        }
     }
 
     /**
-     * Goes on through the messages in a circle, and removes expired ones until it meets another.
+     * Turns to the next partition, and returns whether a {@link #sweep} would free anything there.
+     * That is no change to the stream.
      */
+    public boolean advanceSweep(long now) {
+        sweptPartition = (sweptPartition + 1) % PARTITIONS;
+        ProducerPartition partition = partitions[sweptPartition];
+        return partition != null && hasGoneQuiet(partition.producers(), now);
+    }
+
+    /** Removes some of the current partition's producers whose latest message has expired. */
     public void sweep(long now) {
-        for (int step = 0; step < SWEPT_AT_ONCE && !isEmpty(); step++) {
-            sweepRank %= byArrival.size();
-            byte[] record = StreamRecords.at(byArrival, sweepRank);
-            if (!hasExpired(record, now)) {
-                sweepRank++;
-                return;
-            }
-            remove(record);
+        SequencedMap<Bytes, ProducerMessages> producers = owned(sweptPartition);
+        for (int step = 0; step < SWEPT_AT_ONCE && hasGoneQuiet(producers, now); step++) {
+            long bytes = producers.pollFirstEntry().getValue().heapBytes();
+            contentBytes -= bytes;
+            token.discardedBytes += bytes;
+        }
+        if (producers.isEmpty()) {
+            partitions[sweptPartition] = null;
+            contentBytes -= PARTITION_BYTES;
         }
     }
 
@@ -186,9 +177,8 @@ public final class IdempotencyState {
     public void reset(IdempotencyLimits newLimits) {
         limits = newLimits;
         token.discardedBytes += heapBytes();
-        byName = new CountedBTree(token, true);
-        byArrival = new CountedBTree(token, true);
-        recordBytes = 0;
+        partitions = new ProducerPartition[PARTITIONS];
+        contentBytes = 0;
     }
 
     public void countDuplicate() {
@@ -200,64 +190,47 @@ public final class IdempotencyState {
         this.duplicates = duplicates;
     }
 
-    private boolean hasExpired(byte[] record, long now) {
-        long millis = StreamRecords.id(record).millis();
-        return millis >= 0 && millis <= now - 1000L * limits.durationSeconds();
+    private boolean hasExpired(StreamId id, long now) {
+        return id.millis() >= 0 && id.millis() <= now - 1000L * limits.durationSeconds();
     }
 
-    private void remove(byte[] record) {
-        Bytes producer = producerOf(record);
-        byName.remove(probe(producer, nameOf(record)));
-        byArrival.remove(probe(producer, StreamRecords.get(record, ARRIVAL)));
-        recordBytes -= ArraySizes.heapBytes(record.length);
-        token.discardedBytes += ArraySizes.heapBytes(record.length);
+    private boolean hasGoneQuiet(SequencedMap<Bytes, ProducerMessages> producers, long now) {
+        return !producers.isEmpty() && hasExpired(producers.firstEntry().getValue().latest(), now);
     }
 
-    /** Returns the messages of the producer whose first is at a rank. */
-    private BTreeCursor messagesFrom(int rank) {
-        return walk(producerOf(StreamRecords.at(byArrival, rank)));
+    private @Nullable ProducerMessages messagesOrNull(Bytes producer) {
+        ProducerPartition partition = partitions[partitionOf(producer)];
+        return partition == null ? null : partition.producers().get(producer);
     }
 
-    private BTreeCursor walk(Bytes producer) {
-        return StreamRecords.between(
-                byArrival, probe(producer, 0), probe(producer, Long.MAX_VALUE));
+    private List<ProducerMessages> all() {
+        List<ProducerMessages> all = new ArrayList<>();
+        for (ProducerPartition partition : partitions) {
+            if (partition != null) {
+                partition.producers().forEach((_, its) -> all.add(its));
+            }
+        }
+        return all;
     }
 
-    private static int nameOffset(byte[] record) {
-        return PRODUCER_AT + (int) StreamRecords.get(record, PRODUCER_LENGTH);
+    /** Returns a partition's producers for a change, having made or copied it if need be. */
+    private SequencedMap<Bytes, ProducerMessages> owned(int index) {
+        ProducerPartition partition = partitions[index];
+        if (partition == null) {
+            partition = new ProducerPartition(token, new LinkedHashMap<>());
+            contentBytes += PARTITION_BYTES;
+        } else if (partition.token() != token) {
+            partition = new ProducerPartition(token, new LinkedHashMap<>(partition.producers()));
+            token.discardedBytes +=
+                    PARTITION_BYTES + (long) MAP_ENTRY_BYTES * partition.producers().size();
+        }
+        partitions[index] = partition;
+        return partition.producers();
     }
 
-    private static Bytes producerOf(byte[] record) {
-        return new Bytes(record, PRODUCER_AT, nameOffset(record) - PRODUCER_AT);
-    }
-
-    private static Bytes nameOf(byte[] record) {
-        return new Bytes(record, nameOffset(record), record.length - nameOffset(record));
-    }
-
-    private static int compareProducer(byte[] record, Bytes producer) {
-        return producer.matches(record, PRODUCER_AT, nameOffset(record) - PRODUCER_AT)
-                ? 0
-                : producerOf(record).compareTo(producer);
-    }
-
-    private static TreeProbe probe(Bytes producer, Bytes name) {
-        return new TreeProbe(
-                ((long) producer.hashCode() << Integer.SIZE) + name.hashCode(),
-                (node, index) -> {
-                    int order = compareProducer(node.record(index), producer);
-                    return order != 0 ? order : nameOf(node.record(index)).compareTo(name);
-                });
-    }
-
-    private static TreeProbe probe(Bytes producer, long arrival) {
-        return new TreeProbe(
-                producer.hashCode(),
-                (node, index) -> {
-                    int order = compareProducer(node.record(index), producer);
-                    return order != 0
-                            ? order
-                            : Long.compare(StreamRecords.get(node.record(index), ARRIVAL), arrival);
-                });
+    /** A map goes by the low bits of a hash, so this takes others. */
+    private static int partitionOf(Bytes producer) {
+        return (producer.hashCode() * ProducerMessages.HASH_MULTIPLIER)
+                >>> Integer.numberOfLeadingZeros(PARTITIONS - 1);
     }
 }

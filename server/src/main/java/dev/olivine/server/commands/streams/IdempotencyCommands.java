@@ -96,11 +96,19 @@ public final class IdempotencyCommands {
     static void sweep(Call call, StreamValue stream) {
         IdempotencyState state = stream.idempotency();
         if (state != null && !state.isEmpty()) {
-            // The entry's time bounds the clock, so that a late replay frees no more than this did.
-            long millis = stream.lastId().millis();
-            long now = millis < 0 ? call.now() : Math.min(millis, call.now());
-            stream.editIdempotency(edited -> edited.sweep(now));
+            long now = freeingTime(call, stream);
+            if (state.advanceSweep(now)) {
+                stream.editIdempotency(edited -> edited.sweep(now));
+            }
         }
+    }
+
+    /**
+     * The last ID's time bounds the clock, so that a replica whose clock is ahead frees no more.
+     */
+    private static long freeingTime(Call call, StreamValue stream) {
+        long millis = stream.lastId().millis();
+        return millis < 0 ? call.now() : Math.min(millis, call.now());
     }
 
     /** Has a stream remember a message, and logs that. */
@@ -110,7 +118,7 @@ public final class IdempotencyCommands {
             // Whoever replays this may have other defaults.
             setLimits(call, key, stream, limitsOf(stream));
         }
-        stream.editIdempotency(edited -> edited.remember(message));
+        stream.editIdempotency(edited -> edited.remember(message, freeingTime(call, stream)));
         if (call.effects().areWanted()) {
             call.effects()
                     .logAs(
@@ -187,6 +195,10 @@ public final class IdempotencyCommands {
     private static void setLimits(
             Call call, Key key, StreamValue stream, IdempotencyLimits limits) {
         stream.resetIdempotency(limits);
+        logLimits(call, key, limits);
+    }
+
+    static void logLimits(Call call, Key key, IdempotencyLimits limits) {
         call.effects()
                 .logAs(
                         XCFGSET,

@@ -112,7 +112,10 @@ public final class StreamAddCommand {
             call.reply().bulkOrNil(known == null ? null : StreamIdSyntax.text(known));
             return;
         }
-        log(call, key, null, append(call, stream, requested, fields), fields);
+        Bytes id = append(call, stream, requested, fields);
+        if (call.effects().areWanted()) {
+            log(call, key, null, id, fields);
+        }
         // XIDMPRECORD needs the entry, so the trim comes after it.
         idempotency.remember(
                 call, key, stream, new IdempotentMessage(option.producer(), name, stream.lastId()));

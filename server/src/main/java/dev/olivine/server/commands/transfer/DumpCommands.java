@@ -14,6 +14,7 @@ import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
+import dev.olivine.server.commands.streams.RedisOnlyMarker;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -53,7 +54,8 @@ public final class DumpCommands {
                         .summary("Returns a key's value in the form that RESTORE takes.")
                         .differs(
                                 "Redis can restore it too, unless it is a hash whose fields have"
-                                        + " TTLs. It is not compressed.")
+                                    + " TTLs. Valkey cannot restore a stream that uses XNACK or"
+                                    + " idempotency. It is not compressed.")
                         .runsWithServer(DumpCommands::dump),
                 write(
                                 "restore key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME"
@@ -175,6 +177,7 @@ public final class DumpCommands {
                             DumpPayload.of(entry, RdbDialect.COMMON, _ -> {}),
                             ABSTTL);
             FieldDeadlines.asCommands(key, entry, words -> logCopy(call, words));
+            RedisOnlyMarker.logFor(call, key, entry);
         }
         return entry;
     }

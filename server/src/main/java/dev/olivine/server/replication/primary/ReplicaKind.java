@@ -59,7 +59,15 @@ enum ReplicaKind {
     }
 
     RdbDialect dialectFor(Snapshot snapshot) throws DataException {
-        if (!snapshot.hasFieldDeadlines()) {
+        if (snapshot.hasRedisOnlyStreams()) {
+            if (this == VALKEY || this == OLD_VALKEY) {
+                throw new DataException(
+                        "the data has a stream that uses XNACK or idempotent XADD, which "
+                                + product
+                                + " cannot hold");
+            }
+            return RdbDialect.REDIS_8_8;
+        } else if (!snapshot.hasFieldDeadlines()) {
             return RdbDialect.COMMON;
         } else if (forFieldDeadlines == null) {
             throw new DataException(
