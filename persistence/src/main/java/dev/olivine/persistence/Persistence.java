@@ -128,6 +128,7 @@ public final class Persistence {
                         layout,
                         logFiles,
                         snapshotter,
+                        stream,
                         (file, queueFile) -> startWriter(file, queueFile, host),
                         clock,
                         maxBytes / 2);

@@ -36,6 +36,7 @@ final class MemoryDisk implements Disk {
 
     private static final int SECTOR_BYTES = 512;
     private static final int MAX_EARLIER_VERSIONS = 64;
+    private static final int MAX_EARLIER_BYTES = 8 << 20;
 
     private static final class Inode {
         Instant modified = Instant.EPOCH;
@@ -63,6 +64,9 @@ final class MemoryDisk implements Disk {
     /** The time of the latest change. Each one is a millisecond after the one before. */
     private Instant now = Instant.ofEpochMilli(TestServer.START_MILLIS);
 
+    /** It also seeds the server, so that one on a copy of this disk makes other replication ids. */
+    final long seed;
+
     volatile Fault fault = (_, _) -> {};
 
     /** Called before each read of a value. */
@@ -72,7 +76,17 @@ final class MemoryDisk implements Disk {
     volatile int mappedBytes = 4096;
 
     MemoryDisk(long seed) {
+        this.seed = seed;
         random = new Random(seed);
+    }
+
+    /**
+     * Returns a disk that maps a file at its real size, which a backlog needs to outlive a crash.
+     */
+    static MemoryDisk mappingWholeFiles(long seed) {
+        MemoryDisk disk = new MemoryDisk(seed);
+        disk.mappedBytes = Integer.MAX_VALUE;
+        return disk;
     }
 
     /** Makes every reply wait for the log's own write, as on a file system without mappings. */
@@ -136,7 +150,9 @@ final class MemoryDisk implements Disk {
         now = now.plusMillis(1);
         inode.modified = now;
         for (Inode other : names.values()) {
-            if (other.earlier != null && other.earlier.size() < MAX_EARLIER_VERSIONS) {
+            if (other.earlier != null
+                    && (long) other.earlier.size() * other.bytes.length < MAX_EARLIER_BYTES
+                    && other.earlier.size() < MAX_EARLIER_VERSIONS) {
                 other.earlier.add(other.now());
             }
         }

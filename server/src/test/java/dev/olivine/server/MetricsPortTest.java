@@ -151,6 +151,20 @@ class MetricsPortTest {
         }
     }
 
+    @Test
+    void eachReplicasLagIsReported() throws IOException {
+        try (TestServer server = start();
+                FakeReplica replica = FakeReplica.following(server, "listening-port 7001")) {
+            server.client.call("INCR n");
+            replica.read(2);
+            String lag = "\nolivine_replica_lag_bytes{replica=\"127.0.0.1:7001\"} ";
+            assertThat(get("/metrics"))
+                    .contains(lag + replica.offset + ".0\n", "\nolivine_connected_replicas 1.0\n");
+            replica.acknowledge();
+            InlineClient.awaitThat("the lag is gone", () -> get("/metrics").contains(lag + "0.0"));
+        }
+    }
+
     private void assertNotReady(String reason) throws IOException {
         assertThat(get("/ready")).startsWith("HTTP/1.1 503").endsWith(reason + "\n");
         assertThat(get("/health")).startsWith("HTTP/1.1 200");

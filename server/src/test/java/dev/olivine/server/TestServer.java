@@ -63,7 +63,7 @@ final class TestServer implements AutoCloseable {
             MemoryDisk disk, AtomicLong nowMillis, long heapBytes, boolean ownsHeap) {
         return new Environment(
                 () -> Instant.ofEpochMilli(nowMillis.get()),
-                new Random(1),
+                new Random(disk.seed),
                 disk,
                 heapBytes,
                 ownsHeap,

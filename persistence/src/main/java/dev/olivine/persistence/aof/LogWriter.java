@@ -318,7 +318,7 @@ public final class LogWriter {
                 }
                 file.publish();
                 queue.written(taken, files.getLast().length());
-            } catch (IOException | RuntimeException e) {
+            } catch (IOException | RuntimeException | OutOfMemoryError e) {
                 if (taken instanceof PendingFrame) {
                     file.takeBackTo(length);
                     hasStrayBytes = true;

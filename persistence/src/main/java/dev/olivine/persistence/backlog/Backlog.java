@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 
 /**
@@ -27,6 +28,9 @@ import java.util.function.Predicate;
 final class Backlog {
     private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
 
+    /** Writers wait while a renewal copies, so it copies no more than this. */
+    private static final int MAX_RENEWED_BYTES = 1 << 20;
+
     final ReentrantLock lock = new ReentrantLock();
 
     private final Condition changed = lock.newCondition();
@@ -35,6 +39,10 @@ final class Backlog {
     private BacklogStore store = new MemoryBacklogStore(0);
     private BacklogLimits limitsOnDisk = new BacklogLimits(0, 0);
     private BacklogLimits limitsInMemory = limitsOnDisk;
+
+    /** Makes the store, for a start offset, that is to take the present one's place. */
+    private @Nullable LongFunction<BacklogStore> nextStore;
+
     private long start;
     private long published;
     private long end;
@@ -63,6 +71,16 @@ final class Backlog {
         limitsOnDisk = onDisk;
         limitsInMemory = inMemory;
         trim();
+        tryToRenew();
+    }
+
+    /**
+     * Moves to a new store with only what connected replicas still need, and erases the old one. If
+     * one of them is far behind, that is put off until it has caught up.
+     */
+    void renew(LongFunction<BacklogStore> stores) {
+        nextStore = stores;
+        tryToRenew();
     }
 
     /** Drops all bytes and readers, and goes on in the heap from an offset. */
@@ -75,6 +93,7 @@ final class Backlog {
     /** Goes on in a store that holds a stretch of the stream. The backlog must be empty. */
     void use(BacklogStore next, long from, long to) {
         store = next;
+        nextStore = null;
         start = from;
         published = to;
         end = to;
@@ -206,11 +225,36 @@ final class Backlog {
 
     private void trim() {
         BacklogLimits limits = store.isOnDisk() ? limitsOnDisk : limitsInMemory;
-        long needed = Math.min(end - limits.keptBytes(), published);
-        for (int i = 0; i < readers.size(); i++) {
-            needed = Math.min(needed, readers.get(i).offset);
-        }
+        long needed = Math.min(end - limits.keptBytes(), firstUnread());
         dropBefore(Math.max(needed, end - limits.maxBytes()), BacklogReader.TOO_FAR_BEHIND);
+    }
+
+    private long firstUnread() {
+        long first = published;
+        for (int i = 0; i < readers.size(); i++) {
+            first = Math.min(first, readers.get(i).offset);
+        }
+        return first;
+    }
+
+    private void tryToRenew() {
+        LongFunction<BacklogStore> stores = nextStore;
+        long from = Math.max(firstUnread(), start);
+        if (stores == null || end - from > MAX_RENEWED_BYTES) {
+            return;
+        }
+        byte[] kept = new byte[(int) (end - from)];
+        try {
+            if (kept.length == 0 || store.readRecent(from, kept, kept.length) > 0) {
+                nextStore = null;
+                store.close(false);
+                store = stores.apply(from);
+                start = from;
+                store.append(from, kept, 0, kept.length);
+            }
+        } catch (IOException e) {
+            abandonStore(e);
+        }
     }
 
     private void dropBefore(long offset, String reason) {

@@ -6,7 +6,8 @@ import java.io.IOException;
 
 /** One replica's place in the {@link Backlog}. One thread reads, and any may close it. */
 public final class BacklogReader implements AutoCloseable {
-    static final String TOO_FAR_BEHIND = "it has fallen further behind than the backlog reaches";
+    public static final String TOO_FAR_BEHIND =
+            "it has fallen further behind than the backlog reaches";
 
     private final Backlog backlog;
 
@@ -30,11 +31,6 @@ public final class BacklogReader implements AutoCloseable {
         int count = backlog.read(this, target);
         offset += count;
         return count;
-    }
-
-    /** Returns why the stream cannot be read any further, or null while it can. */
-    public @Nullable String endReason() {
-        return endReason;
     }
 
     /** Returns whether the backlog has dropped bytes that were still to be read, for their size. */

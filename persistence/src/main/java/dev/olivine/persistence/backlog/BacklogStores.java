@@ -30,7 +30,10 @@ public final class BacklogStores {
     }
 
     /** Returns an empty store that begins at an offset. */
-    BacklogStore create(ReplicationHistory history, long offset) {
+    BacklogStore create(ReplicationHistory history, long offset, boolean onDisk) {
+        if (!onDisk) {
+            return new MemoryBacklogStore(offset);
+        }
         try {
             return DiskBacklogStore.create(
                     files, thread, new BacklogIndex(salts.nextLong(), offset, history));

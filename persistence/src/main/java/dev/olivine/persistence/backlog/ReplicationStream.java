@@ -274,7 +274,24 @@ public final class ReplicationStream {
     }
 
     public void limitTo(BacklogLimits onDisk, BacklogLimits inMemory) {
-        locked(() -> backlog.limitTo(onDisk, inMemory));
+        lock.lock();
+        try {
+            backlog.limitTo(onDisk, inMemory);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Erases what no connected replica still needs, and keeps the rest on disk or in memory. */
+    public void renewBacklog(boolean onDisk) {
+        lock.lock();
+        try {
+            if (exists()) {
+                backlog.renew(from -> stores.create(status().history(), from, onDisk));
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     // A replica's link calls the methods of this group.
@@ -293,27 +310,31 @@ public final class ReplicationStream {
 
     /** Drops the bytes after the last whole unit that the log has. */
     public void discardUnpublished() {
-        locked(
-                () -> {
-                    backlog.takeBack();
-                    encoder.selectAfresh(publishedDatabase);
-                    writesEnd = Math.min(writesEnd, backlog.end());
-                    framed.set(backlog.end(), publishedDatabase);
-                    applied.set(backlog.end(), publishedDatabase);
-                });
+        lock.lock();
+        try {
+            backlog.takeBack();
+            encoder.selectAfresh(publishedDatabase);
+            writesEnd = Math.min(writesEnd, backlog.end());
+            framed.set(backlog.end(), publishedDatabase);
+            applied.set(backlog.end(), publishedDatabase);
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Goes on under another id. Replicas are dropped, so that they come back and learn it. */
     public void continueAs(String id) {
-        locked(
-                () -> {
-                    if (!id.equals(history.id())) {
-                        history = history.continuedAs(id, backlog.published());
-                        isFollowed = false;
-                        backlog.record(history);
-                        backlog.endReaders("the replication id has changed");
-                    }
-                });
+        lock.lock();
+        try {
+            if (!id.equals(history.id())) {
+                history = history.continuedAs(id, backlog.published());
+                isFollowed = false;
+                backlog.record(history);
+                backlog.endReaders("the replication id has changed");
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     // The methods of this group change the source.
@@ -321,10 +342,7 @@ public final class ReplicationStream {
     /** Makes an empty backlog that begins at a position. There must be no stream. */
     public void prepareAt(StreamPosition start, boolean onDisk) {
         ReplicationHistory fresh = ReplicationHistory.of(start.id());
-        BacklogStore store =
-                onDisk
-                        ? stores.create(fresh, start.offset())
-                        : new MemoryBacklogStore(start.offset());
+        BacklogStore store = stores.create(fresh, start.offset(), onDisk);
         prepare(fresh, store, start.offset(), start);
     }
 
@@ -342,30 +360,36 @@ public final class ReplicationStream {
 
     /** Lets a source write the stream from where it is published up to. */
     public void useSource(StreamSource next) {
-        locked(
-                () -> {
-                    discardUnpublished();
-                    source = next;
-                });
+        lock.lock();
+        try {
+            discardUnpublished();
+            source = next;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Drops the stream and its backlog. Writes from now on belong to no id. */
     public void end() {
-        locked(
-                () -> {
-                    source = StreamSource.NOBODY;
-                    history = ReplicationHistory.of(newId());
-                    backlog.restartAt(backlog.published(), "the stream has ended");
-                });
+        lock.lock();
+        try {
+            source = StreamSource.NOBODY;
+            history = ReplicationHistory.of(newId());
+            backlog.restartAt(backlog.published(), "the stream has ended");
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Closes the backlog, and leaves it for the next start if it is on disk. */
     public void close() {
-        locked(
-                () -> {
-                    backlog.close(exists());
-                    source = StreamSource.NOBODY;
-                });
+        lock.lock();
+        try {
+            backlog.close(exists());
+            source = StreamSource.NOBODY;
+        } finally {
+            lock.unlock();
+        }
     }
 
     public String newId() {
@@ -376,13 +400,15 @@ public final class ReplicationStream {
 
     private void prepare(
             ReplicationHistory known, BacklogStore store, long startOffset, StreamPosition end) {
-        locked(
-                () -> {
-                    history = known;
-                    publishedDatabase = end.database();
-                    writesEnd = end.offset();
-                    backlog.use(store, startOffset, end.offset());
-                });
+        lock.lock();
+        try {
+            history = known;
+            publishedDatabase = end.database();
+            writesEnd = end.offset();
+            backlog.use(store, startOffset, end.offset());
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void enterAtOnce(Effects effects, boolean isUnit) {
@@ -398,15 +424,6 @@ public final class ReplicationStream {
             writesEnd = effects.steersReplicas() ? writesEnd : backlog.end();
             publishedDatabase = encoder.lastDatabase();
             backlog.publish(backlog.end());
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    private void locked(Runnable action) {
-        lock.lock();
-        try {
-            action.run();
         } finally {
             lock.unlock();
         }

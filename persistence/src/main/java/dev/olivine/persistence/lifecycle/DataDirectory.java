@@ -7,6 +7,7 @@ import dev.olivine.persistence.aof.LogEnvironment;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogScan;
 import dev.olivine.persistence.aof.LogWriter;
+import dev.olivine.persistence.backlog.ReplicationStream;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.DirectoryLayout;
@@ -49,6 +50,7 @@ public final class DataDirectory {
     private final Disk disk;
     private final DirectoryLayout layout;
     private final Snapshotter snapshotter;
+    private final ReplicationStream stream;
     private final InstantSource clock;
     private final long maxCommandBytes;
     private final LogFiles logFiles;
@@ -73,12 +75,14 @@ public final class DataDirectory {
             DirectoryLayout layout,
             LogFiles logFiles,
             Snapshotter snapshotter,
+            ReplicationStream stream,
             LogWriter.Starter writers,
             InstantSource clock,
             long maxCommandBytes) {
         this.disk = disk;
         this.layout = layout;
         this.snapshotter = snapshotter;
+        this.stream = stream;
         this.clock = clock;
         this.maxCommandBytes = maxCommandBytes;
         this.logFiles = logFiles;
@@ -169,11 +173,13 @@ public final class DataDirectory {
         if (on && current == null) {
             beginLog(() -> {});
             noteFlushSinceDump();
+            stream.renewBacklog(true);
         } else if (!on && current != null) {
             writeDump(() -> {});
             current.end();
             log = null;
             discardLogFiles();
+            stream.renewBacklog(false);
         }
     }
 
@@ -342,8 +348,11 @@ public final class DataDirectory {
         }
     }
 
-    /** Leaves no dump of this server's own with data that was flushed by a time. */
+    /**
+     * Leaves no backlog, and no dump of this server's own, with data that was flushed by a time.
+     */
     private void purgeFlushedData(long flushedByMillis) throws IOException {
+        stream.renewBacklog(true);
         if (dump.mayHoldDataOf(flushedByMillis)) {
             LOG.info("Saving {} again, since it holds data that was flushed", layout.dumpName());
             try {

@@ -120,10 +120,13 @@ public final class OutgoingSnapshot implements Closeable {
     @Override
     public void close() throws IOException {
         lock.lock();
-        try (ReadableFile _ = file) {
+        try {
             cancel();
             if (subscription != null) {
                 subscription.reader().close();
+            }
+            if (file != null) {
+                file.close();
             }
         } finally {
             lock.unlock();

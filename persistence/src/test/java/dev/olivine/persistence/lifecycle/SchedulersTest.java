@@ -88,6 +88,7 @@ class SchedulersTest implements PersistenceHost {
                         layout,
                         LogFiles.offline(disk, layout),
                         snapshotter,
+                        stream,
                         (file, queueFile) ->
                                 new LogWriter(
                                         queue,

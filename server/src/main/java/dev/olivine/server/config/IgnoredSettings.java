@@ -35,9 +35,9 @@ public final class IgnoredSettings {
                     lua-enable-insecure-api lua-replicate-commands mptcp no-appendfsync-on-rewrite
                     rdb-del-sync-files rdb-save-incremental-fsync rdbchecksum rdbcompression
                     repl-disable-tcp-nodelay repl-diskless-sync repl-mptcp repl-rdb-channel
-                    replica-ignore-disk-write-errors replica-ignore-maxmemory
+                    replica-ignore-disk-write-errors
                     replica-lazy-flush set-proc-title
-                    slave-ignore-maxmemory slave-lazy-flush
+                    slave-lazy-flush
                     use-exit-on-panic
                     vset-force-single-threaded-execution
                     """);

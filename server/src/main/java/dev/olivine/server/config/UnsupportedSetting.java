@@ -37,6 +37,10 @@ public record UnsupportedSetting(
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
                     directive("loadmodule", "cannot load modules"),
                     directive("sentinel", "is not a sentinel"),
+                    setting(
+                            "replica-ignore-maxmemory slave-ignore-maxmemory",
+                            "leaves eviction to a replica's primary",
+                            "yes"),
                     setting("import-mode", "cannot suspend expiry", "no"),
                     setting(
                             "aof-timestamp-enabled",

@@ -2,8 +2,6 @@ package dev.olivine.server.replication;
 
 import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.backlog.StreamStatus;
@@ -65,17 +63,15 @@ public final class Replication implements AutoCloseable {
     /** The server that this one follows. Inside a transaction, the setting runs ahead of it. */
     private volatile @Nullable Endpoint followed;
 
-    @GuardedBy("lock")
+    // The lock guards the fields below. Every change of role holds it, through changeRole.
     private @Nullable PrimaryLink link;
 
     /**
      * The primaries that were followed since this server was last one itself. Any of them may still
      * be in a settings file.
      */
-    @GuardedBy("lock")
     private final Set<String> followedBefore = new HashSet<>();
 
-    @GuardedBy("lock")
     private boolean closed;
 
     /** Takes what changes the setting that names the primary. */

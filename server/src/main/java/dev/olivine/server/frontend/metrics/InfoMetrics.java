@@ -69,6 +69,12 @@ final class InfoMetrics implements MultiCollector {
             rdb_last_save_ok rdb_last_bgsave_status
             rdb_last_save_timestamp_seconds rdb_last_save_time
             primary_link_up master_link_status
+            primary_last_io_seconds master_last_io_seconds_ago
+            replication_offset_bytes master_repl_offset
+            replication_backlog_bytes repl_backlog_histlen
+            connected_replicas connected_slaves
+            full_syncs_total sync_full
+            partial_syncs_total sync_partial_ok
             """;
 
     private static final Pattern DATABASE =
@@ -117,6 +123,7 @@ final class InfoMetrics implements MultiCollector {
         }
         metrics.add(byDatabase("olivine_keys", "Keys.", info, 2));
         metrics.add(byDatabase("olivine_expiring_keys", "Keys that have a TTL.", info, 3));
+        metrics.addAll(ReplicaLagMetrics.of(values));
         return new MetricSnapshots(metrics);
     }
 

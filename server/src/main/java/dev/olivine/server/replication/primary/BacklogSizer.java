@@ -2,8 +2,10 @@ package dev.olivine.server.replication.primary;
 
 import dev.olivine.persistence.backlog.BacklogLimits;
 import dev.olivine.persistence.backlog.ReplicationStream;
+import dev.olivine.persistence.backlog.StreamStatus;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.OutputLimit;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -48,6 +50,18 @@ final class BacklogSizer {
                         Math.min(keptInMemory, heap),
                         Math.min(Math.max(keptInMemory, behind), heap)));
         account.charge(stream.status().heapBytes() - account.heldBytes());
+    }
+
+    /** The soft limit is there to protect memory, so it does not hold for a backlog on disk. */
+    boolean hasStayedOverSoftLimit(ConnectedReplica replica, Settings settings) {
+        OutputLimit limit = settings.get(SettingCatalog.CLIENT_OUTPUT_BUFFER_LIMIT).replica();
+        StreamStatus status = stream.status();
+        boolean isOver =
+                limit.softBytes() > 0
+                        && !status.isOnDisk()
+                        && replica.unsentBytes(status.offset())
+                                > Math.max(limit.softBytes(), keptBytes(settings, false));
+        return replica.secondsOverLimit(isOver) >= limit.softSeconds() && isOver;
     }
 
     /** Returns whether there is a backlog to size, or the memory of one to give back. */

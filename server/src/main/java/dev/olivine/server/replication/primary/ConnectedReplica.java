@@ -1,5 +1,6 @@
 package dev.olivine.server.replication.primary;
 
+import dev.olivine.persistence.backlog.BacklogReader;
 import dev.olivine.server.commands.connection.ClientListLine;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.session.ClientConnection;
@@ -8,6 +9,7 @@ import dev.olivine.server.session.SyncOptions;
 import org.jspecify.annotations.Nullable;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** What this server knows of one replica. Its connection changes it, and any thread may read it. */
 public final class ConnectedReplica {
@@ -34,7 +36,13 @@ public final class ConnectedReplica {
     volatile long appliedOffset = NO_OFFSET;
     volatile long syncedOffset = NO_OFFSET;
     private volatile long heardAtNanos = System.nanoTime();
-    private volatile @Nullable String dropReason;
+    private final AtomicReference<@Nullable String> dropReason = new AtomicReference<>();
+
+    /** Its place in the backlog, once it has one. */
+    volatile @Nullable BacklogReader reader;
+
+    /** When it was last seen within the soft output limit. Only the timer uses it. */
+    private long withinLimitAtNanos = System.nanoTime();
 
     ConnectedReplica(ClientConnection connection, SyncOptions options, boolean acknowledges) {
         this.connection = connection;
@@ -98,19 +106,39 @@ public final class ConnectedReplica {
         return host + ":" + port();
     }
 
+    long unsentBytes(long streamOffset) {
+        BacklogReader place = reader;
+        return place == null ? 0 : streamOffset - place.offset();
+    }
+
+    /**
+     * Is told at each tick whether it is over the soft limit, and returns for how long it has been.
+     */
+    long secondsOverLimit(boolean isOver) {
+        long now = System.nanoTime();
+        withinLimitAtNanos = isOver ? withinLimitAtNanos : now;
+        return TimeUnit.NANOSECONDS.toSeconds(now - withinLimitAtNanos);
+    }
+
     void noteHeard() {
         heardAtNanos = System.nanoTime();
     }
 
-    /** Closes its connection. The first reason is the one that is logged. */
-    void drop(String reason) {
-        if (dropReason == null) {
-            dropReason = reason;
-        }
+    boolean hasFallenBehind() {
+        BacklogReader place = reader;
+        return place != null && place.hasFallenBehind();
+    }
+
+    /**
+     * Closes its connection. Returns whether this was the first reason, which is the one logged.
+     */
+    boolean drop(String reason) {
+        boolean isFirst = dropReason.compareAndSet(null, reason);
         connection.kill();
+        return isFirst;
     }
 
     @Nullable String dropReason() {
-        return dropReason;
+        return dropReason.get();
     }
 }

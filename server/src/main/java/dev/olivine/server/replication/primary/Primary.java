@@ -1,6 +1,7 @@
 package dev.olivine.server.replication.primary;
 
 import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.backlog.BacklogReader;
 import dev.olivine.persistence.backlog.ReplicationStream;
 import dev.olivine.persistence.backlog.ReplicationStream.StreamSource;
 import dev.olivine.persistence.backlog.ReplicationStream.Subscription;
@@ -191,6 +192,11 @@ public final class Primary {
                     && replica.isOnline()
                     && replica.lagSeconds() > settings.get(SettingCatalog.REPLICA.timeout)) {
                 replica.drop("it was silent for longer than repl-timeout");
+            } else if (replica.hasFallenBehind()) {
+                // Its thread may be stuck in a write, and so not find this out.
+                dropForOutput(replica, BacklogReader.TOO_FAR_BEHIND);
+            } else if (sizer.hasStayedOverSoftLimit(replica, settings)) {
+                dropForOutput(replica, "it stayed over client-output-buffer-limit");
             }
         }
         if (replicas.isEmpty() && stream.source() == StreamSource.THIS_SERVER) {
@@ -261,6 +267,12 @@ public final class Primary {
     /** Notes that replicas of a kind cannot go on by the stream from an offset or before. */
     void requireFullSync(ReplicaKind kind, long offset) {
         impassable.put(kind, new StreamPosition(stream.status().history().id(), offset, 0));
+    }
+
+    void dropForOutput(ConnectedReplica replica, String reason) {
+        if (replica.drop(reason)) {
+            count(ServerCounters.Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS, 1);
+        }
     }
 
     void noteAck() {

@@ -9,7 +9,6 @@ import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.ServerCounters.Counter;
 import dev.olivine.server.session.SyncOptions.Capability;
 
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,8 +43,6 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
     /** Completes when its input ends, which closes whatever the sending thread may wait for. */
     private final CompletableFuture<Boolean> gone = new CompletableFuture<>();
 
-    private @Nullable BacklogReader reader;
-
     ReplicaSession(
             Primary primary,
             ConnectedReplica replica,
@@ -65,19 +62,15 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
         try {
             sync();
             replica.noteHeard();
-            stream(Objects.requireNonNull(reader));
+            stream(Objects.requireNonNull(replica.reader));
         } catch (SyncRefusedException refusal) {
             throw refusal;
         } catch (IOException e) {
-            if (reader != null && reader.hasFallenBehind()) {
-                primary.count(Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS, 1);
+            if (replica.hasFallenBehind()) {
+                primary.dropForOutput(replica, BacklogReader.TOO_FAR_BEHIND);
             }
             replica.drop(DataException.describe(e));
             LOG.warn("Lost the replica {}: {}", replica, replica.dropReason());
-        } finally {
-            if (reader != null) {
-                reader.close();
-            }
         }
     }
 
@@ -146,7 +139,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
     }
 
     private void use(BacklogReader opened) {
-        reader = opened;
+        replica.reader = opened;
         var _ = gone.thenRun(opened::close);
     }
 
