@@ -1,7 +1,6 @@
 package dev.olivine.server.replication;
 
 import static dev.olivine.server.dispatch.api.Command.control;
-import static dev.olivine.server.dispatch.api.CommandFlag.NO_MULTI;
 import static dev.olivine.server.dispatch.api.CommandFlag.STALE;
 
 import dev.olivine.server.config.value.Endpoint;
@@ -27,7 +26,7 @@ public final class FailoverCommand {
                 control("failover [TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]")
                         .minArity(1)
                         .admin()
-                        .flags(STALE, NO_MULTI)
+                        .flags(STALE)
                         .summary("Hands over to a replica once that has every write.")
                         .differs(
                                 "An error inside MULTI. The role changes only once the replica has"
@@ -36,7 +35,9 @@ public final class FailoverCommand {
     }
 
     private void failOver(ServerCall call) {
-        if (call.remaining() == 1 && call.accept("ABORT")) {
+        if (call.inTransaction()) {
+            throw CommandException.error("FAILOVER is not allowed inside a transaction");
+        } else if (call.remaining() == 1 && call.accept("ABORT")) {
             if (!failover.isRunning()) {
                 throw CommandException.error("No failover in progress.");
             }

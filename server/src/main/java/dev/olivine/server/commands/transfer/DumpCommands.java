@@ -54,8 +54,8 @@ public final class DumpCommands {
                         .summary("Returns a key's value in the form that RESTORE takes.")
                         .differs(
                                 "Redis can restore it too, unless it is a hash whose fields have"
-                                    + " TTLs. Valkey cannot restore a stream that uses XNACK or"
-                                    + " idempotency. It is not compressed.")
+                                        + " TTLs. Valkey cannot restore a stream that uses XNACK or"
+                                        + " idempotency. It is not compressed.")
                         .runsWithServer(DumpCommands::dump),
                 write(
                                 "restore key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME"
