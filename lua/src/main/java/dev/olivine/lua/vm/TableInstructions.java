@@ -114,7 +114,7 @@ public final class TableInstructions {
 
         @Override
         public int executeInFull(LuaFrame frame) {
-            var _ = global.executeInFull(frame);
+            global.executeInFull(frame);
             return field.executeInFull(frame);
         }
     }
@@ -129,7 +129,7 @@ public final class TableInstructions {
 
         @Override
         public int executeInFull(LuaFrame frame) {
-            var _ = global.executeInFull(frame);
+            global.executeInFull(frame);
             return item.executeInFull(frame);
         }
     }
