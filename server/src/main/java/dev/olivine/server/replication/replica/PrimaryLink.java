@@ -30,7 +30,9 @@ public final class PrimaryLink {
     /** Each snapshot costs the primary a pass over all its data. */
     private static final Duration MAX_PAUSE_AFTER_SNAPSHOT = Duration.ofSeconds(60);
 
-    /** A link that has lasted this long was good, and the pauses start afresh. */
+    /**
+     * A link that has lasted this long, or brought writes, was good, and the pauses start afresh.
+     */
     private static final Duration SETTLED = Duration.ofSeconds(2);
 
     /**
@@ -221,7 +223,8 @@ public final class PrimaryLink {
             progress.downSince = System.nanoTime();
             replica.become(RoleState.STALE);
             progress.phase = Phase.CONNECT;
-            if (progress.downSince - began > SETTLED.toNanos()) {
+            if (progress.downSince - began > SETTLED.toNanos()
+                    || parts.stream().position().offset() > start.offset()) {
                 pause = FIRST_PAUSE;
             }
         }
