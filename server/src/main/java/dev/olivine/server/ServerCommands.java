@@ -139,6 +139,7 @@ final class ServerCommands {
                         .subcommands());
         all.addAll(new ServerControls(parts.activeExpiry, lifecycle::isStopping).subcommands());
         all.addAll(new ReloadSubcommands(parts.persistence, parts.engine.role()).subcommands());
+        all.add(new RoleCommands(parts.replication, parts.persistence).debugSubcommand());
         all.addAll(SampleReplies.subcommands());
         return all;
     }

@@ -166,6 +166,22 @@ public final class Replication implements AutoCloseable {
         }
     }
 
+    /**
+     * Drops the replication ids and the backlog, so that the next sync in either direction is a
+     * full one. A replica connects again, unless it has halted.
+     */
+    void forgetHistory() throws IOException {
+        changeRole(
+                () -> {
+                    Endpoint current = followed;
+                    stopLink();
+                    stream.end();
+                    if (current != null && !isHalted()) {
+                        startLink(newLink(current));
+                    }
+                });
+    }
+
     @Nullable Endpoint followed() {
         return followed;
     }

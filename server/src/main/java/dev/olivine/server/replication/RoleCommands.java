@@ -8,6 +8,7 @@ import static dev.olivine.server.dispatch.api.CommandFlag.STALE;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.server.commands.debug.DebugSubcommand;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.server.dispatch.api.AclCategory;
@@ -61,6 +62,28 @@ public final class RoleCommands {
                                     + " [stopped](../operate/replication.md#when-something-fails)"
                                     + " is `halted`.")
                         .runsWithServer(this::role));
+    }
+
+    public DebugSubcommand debugSubcommand() {
+        return new DebugSubcommand(
+                "CHANGE-REPL-ID",
+                0,
+                0,
+                DebugSubcommand.ShardUse.UNLOCKED,
+                "Drops the replication ids and the backlog, so that every link takes a full sync.",
+                this::changeId);
+    }
+
+    private void changeId(ServerCall call) {
+        if (replication.failover().isRunning()) {
+            throw CommandException.error("DEBUG CHANGE-REPL-ID not allowed while failing over.");
+        }
+        try {
+            replication.forgetHistory();
+        } catch (IOException e) {
+            throw CommandException.error("Cannot change the id: " + DataException.describe(e));
+        }
+        call.reply().ok();
     }
 
     private static CommandBuilder following(String name) {

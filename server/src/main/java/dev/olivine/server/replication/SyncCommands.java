@@ -107,11 +107,15 @@ public final class SyncCommands {
         return Integer.parseInt(version.substring(0, version.indexOf('.')));
     }
 
+    /**
+     * {@code redis-cli --replica} gives an empty filter, and discards whatever snapshot it gets.
+     */
     private static boolean nextFilter(ServerCall call) {
-        if (!call.accept("functions")) {
-            throw CommandException.error("Unsupported rdb-filter-only option: " + call.nextText());
+        String filter = call.nextText();
+        if (!filter.isEmpty() && !filter.equalsIgnoreCase("functions")) {
+            throw CommandException.error("Unsupported rdb-filter-only option: " + filter);
         }
-        return true;
+        return !filter.isEmpty();
     }
 
     private void psync(ServerCall call) {
