@@ -228,27 +228,6 @@ class PeerReplicationIT {
                 .expect("FCALL saved 0 => :7\nDBSIZE => :0");
     }
 
-    @ParameterizedTest
-    @EnumSource(Peer.class)
-    void peerThatTriesToFollowIsToldWhyNot(Peer peer, ServerProcess olivine, Sandbox sandbox) {
-        ServerProcess follower = sandbox.start(peer);
-        Client client = follower.connect();
-        client.call("SET", "own", "data");
-
-        client.call("REPLICAOF", "127.0.0.1", olivine.port());
-
-        Await.until(
-                "SYNC is refused too",
-                () ->
-                        follower.program()
-                                .stdout()
-                                .matches(
-                                        "(?s).*aborted replication with an error: ERR Olivine"
-                                                + " cannot be a primary.*"));
-        client.expect("GET own => \"data\"");
-        olivine.connect().expect("FAILOVER => -ERR FAILOVER requires connected replicas...");
-    }
-
     private static void assertCatchesUp(
             ServerProcess replica, ServerProcess twin, ServerProcess primary) {
         awaitOffset(twin, primary);

@@ -14,6 +14,8 @@ public final class Contents {
             Map.of(
                     "string",
                     key -> List.of("GET", key),
+                    "none",
+                    key -> List.of("HGETALL", key),
                     "hash",
                     key -> List.of("HGETALL", key),
                     "list",

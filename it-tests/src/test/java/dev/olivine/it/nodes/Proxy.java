@@ -6,20 +6,26 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Passes TCP connections on to one address, unless it is told to reset them or hold them up. */
-final class Proxy implements AutoCloseable {
+public final class Proxy implements AutoCloseable {
     private static final int BUFFER_BYTES = 64 * 1024;
 
     private final ServerSocket listener = new ServerSocket();
     private final InetSocketAddress target;
     private final Set<Socket> sockets = new HashSet<>();
+
+    /** For each connection to the target that is to be cut, the bytes that it may still bring. */
+    private final Map<Socket, Integer> bytesUntilCut = new HashMap<>();
+
     private State state = State.OPEN;
 
-    Proxy(InetSocketAddress address, InetSocketAddress target) throws IOException {
+    public Proxy(InetSocketAddress address, InetSocketAddress target) throws IOException {
         this.target = target;
         listener.bind(address);
         Thread.ofPlatform().daemon().start(this::accept);
@@ -31,6 +37,13 @@ final class Proxy implements AutoCloseable {
             List.copyOf(sockets).forEach(socket -> hangUp(socket, true));
         }
         notifyAll();
+    }
+
+    /** Ends each connection that is open now, once the target has sent so many more bytes on it. */
+    public synchronized void cutAfter(int bytes) {
+        sockets.stream()
+                .filter(socket -> target.equals(socket.getRemoteSocketAddress()))
+                .forEach(socket -> bytesUntilCut.put(socket, bytes));
     }
 
     @Override
@@ -69,7 +82,11 @@ final class Proxy implements AutoCloseable {
             to.setTcpNoDelay(true);
             for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
                 awaitSound();
-                to.getOutputStream().write(buffer, 0, count);
+                int allowed = allow(from, count);
+                to.getOutputStream().write(buffer, 0, allowed);
+                if (allowed < count) {
+                    break;
+                }
             }
         } catch (IOException broken) {
             // The other end learns of it below.
@@ -78,6 +95,12 @@ final class Proxy implements AutoCloseable {
         awaitSound();
         hangUp(from, false);
         hangUp(to, false);
+    }
+
+    private synchronized int allow(Socket from, int count) {
+        int allowed = Math.min(count, bytesUntilCut.getOrDefault(from, count));
+        bytesUntilCut.computeIfPresent(from, (_, left) -> left - allowed);
+        return allowed;
     }
 
     private synchronized void admit(Socket caller, Socket callee) throws IOException {

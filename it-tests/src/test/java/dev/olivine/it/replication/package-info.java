@@ -1,0 +1,2 @@
+/** Olivine, Valkey and Redis as each other's primaries and replicas. */
+package dev.olivine.it.replication;
