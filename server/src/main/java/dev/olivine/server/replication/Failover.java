@@ -113,6 +113,8 @@ final class Failover {
         try {
             Endpoint target = awaitTarget(plan, abort);
             state.set(FailoverState.HANDING_OVER);
+            // Sentinel sends CONFIG REWRITE here as soon as it sees the replica take over.
+            replication.recordSetting(target);
             PrimaryLink link = replication.newLink(target);
             link.askToTakeOver(abort);
             replication.follow(link);
@@ -122,6 +124,7 @@ final class Failover {
                     "The failover is aborted, and this server stays the primary: {}",
                     UserData.in(abort.getNow(DataException.describe(e))));
         } finally {
+            replication.recordSetting(replication.followed());
             engine.pause().release();
             state.set(FailoverState.NONE);
         }

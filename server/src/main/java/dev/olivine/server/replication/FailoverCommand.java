@@ -29,8 +29,8 @@ public final class FailoverCommand {
                         .flags(STALE)
                         .summary("Hands over to a replica once that has every write.")
                         .differs(
-                                "An error inside MULTI. The role changes only once the replica has"
-                                        + " taken over.")
+                                "Inside MULTI, it starts as EXEC ends. The role changes only once"
+                                        + " the replica has taken over.")
                         .runsWithServer(this::failOver));
     }
 
@@ -41,11 +41,22 @@ public final class FailoverCommand {
             if (!failover.isRunning()) {
                 throw CommandException.error("No failover in progress.");
             }
-            failover.abort("FAILOVER ABORT was sent");
+            runUnlocked(call, () -> failover.abort("FAILOVER ABORT was sent"));
         } else {
-            start(parse(call));
+            FailoverPlan plan = parse(call);
+            check(plan);
+            runUnlocked(call, () -> start(plan));
         }
         call.reply().ok();
+    }
+
+    /** Sentinel sends the command in a transaction, which holds shards. */
+    private static void runUnlocked(ServerCall call, Runnable action) {
+        if (call.inTransaction()) {
+            call.afterTransaction(action);
+        } else {
+            action.run();
+        }
     }
 
     private static FailoverPlan parse(ServerCall call) {
@@ -69,7 +80,7 @@ public final class FailoverCommand {
         return new FailoverPlan(target, timeoutMillis, force);
     }
 
-    private void start(FailoverPlan plan) {
+    private void check(FailoverPlan plan) {
         Primary primary = replication.primary();
         Endpoint target = plan.target();
         if (failover.isRunning()) {
@@ -86,7 +97,12 @@ public final class FailoverCommand {
         } else if (target != null
                 && primary.count(replica -> replica.isAt(target) && replica.isOnline()) == 0) {
             throw CommandException.error("FAILOVER target replica is not online.");
-        } else if (!failover.start(plan)) {
+        }
+    }
+
+    private void start(FailoverPlan plan) {
+        check(plan); // The rest of a transaction may have changed the role.
+        if (!failover.start(plan)) {
             throw inProgress();
         }
     }

@@ -4,6 +4,8 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.sync.ReplicaMarkers;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.replication.primary.ConnectedReplica;
+import dev.olivine.server.replication.replica.LinkServices;
+import dev.olivine.server.replication.replica.SentinelHellos;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,19 +26,39 @@ import java.util.function.Predicate;
  *
  * <p>A primary stops being one of them when a command asks to follow it, or when it connects as a
  * replica. It then has this server's writes, and may rightly take over again.
+ *
+ * <p>It can also catch up and be elected while this server is down. A start script that has asked
+ * Sentinel then writes the very line that would otherwise be a forgotten one, and ignoring it would
+ * start a second primary. Only Sentinel can tell the two apart, so its word lifts the ban.
  */
 final class FormerPrimaries {
     private static final Logger LOG = LoggerFactory.getLogger(FormerPrimaries.class);
 
     private final ReplicaMarkers markers;
+    private final LinkServices services;
     private final ReentrantLock lock = new ReentrantLock();
 
-    FormerPrimaries(ReplicaMarkers markers) {
+    FormerPrimaries(ReplicaMarkers markers, LinkServices services) {
+        this.services = services;
         this.markers = markers;
     }
 
-    boolean contains(Endpoint primary) throws IOException {
-        return markers.formerPrimaries().contains(primary.text());
+    /** Returns whether the setting may name a server. For a former primary, that takes seconds. */
+    boolean allowFollowing(Endpoint named) throws IOException {
+        if (!markers.formerPrimaries().contains(named.text())) {
+            return true;
+        }
+        boolean isElected =
+                SentinelHellos.electedPrimary(named, services)
+                        .filter(elected -> elected.port() == named.port())
+                        .filter(elected -> isSameHost(elected.host(), named.host()))
+                        .isPresent();
+        if (isElected) {
+            LOG.info(
+                    "This server once took over from {}, but Sentinel has elected it since", named);
+            remove(named);
+        }
+        return isElected;
     }
 
     void addAll(Set<String> addresses) throws IOException {

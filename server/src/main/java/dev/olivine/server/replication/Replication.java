@@ -87,7 +87,9 @@ public final class Replication implements AutoCloseable {
         this.markers = persistence.replication().markers();
         this.services = services;
         this.recordSetting = recordSetting;
-        this.formerPrimaries = new FormerPrimaries(markers);
+        // Sentinel would take a replica that is still loading its files for a promoted one.
+        this.followed = services.settings().get(REPLICA.primary).orElse(null);
+        this.formerPrimaries = new FormerPrimaries(markers, services);
         this.primary =
                 new Primary(
                         engine,
@@ -120,7 +122,7 @@ public final class Replication implements AutoCloseable {
                 () -> {
                     String haltedBehind = markers.haltedBehind();
                     progress.setLacksWrites(haltedBehind != null);
-                    boolean follows = named != null && !formerPrimaries.contains(named);
+                    boolean follows = named != null && formerPrimaries.allowFollowing(named);
                     StreamPosition loaded = persistence.loadedPosition();
                     boolean resumes =
                             haltedBehind == null
@@ -197,6 +199,26 @@ public final class Replication implements AutoCloseable {
 
     Failover failover() {
         return failover;
+    }
+
+    /** Returns whether REPLICAOF NO ONE would be refused. */
+    boolean refusesPromotion() {
+        return progress.lacksWrites() || engine.role().isLoading();
+    }
+
+    /**
+     * Returns the offset that INFO and ROLE give. A primary's covers every write that has been
+     * acknowledged, even one that its log has yet to pass on, because whoever pauses writes and
+     * waits for a replica to reach this offset counts on losing none.
+     */
+    long reportedOffset(StreamStatus status) {
+        if (followed != null) {
+            // A replica that has no place in a stream must lose when Sentinel compares offsets.
+            return status.isKept() ? status.offset() : 0;
+        }
+        return status.isKept() && !engine.role().isLoading()
+                ? Math.max(status.offset(), persistence.streamOffsetOfWrites())
+                : status.offset();
     }
 
     StreamStatus status() {
@@ -287,6 +309,7 @@ public final class Replication implements AutoCloseable {
                     ignored);
         }
         stream.lead();
+        followed = null;
     }
 
     private void startLink(PrimaryLink next) {

@@ -36,8 +36,7 @@ final class ReplicationInfo {
     Map<String, Object> fields() {
         Endpoint followed = replication.followed();
         fields.put("role", followed == null ? "master" : "slave");
-        // A replica that has no place in a stream must lose when Sentinel compares offsets.
-        long offset = followed == null || stream.isKept() ? stream.offset() : 0;
+        long offset = replication.reportedOffset(stream);
         if (followed != null) {
             addOwnLink(followed, offset);
         }
@@ -56,7 +55,7 @@ final class ReplicationInfo {
         fields.put("slave_repl_offset", offset);
         fields.put(
                 "slave_priority",
-                progress.lacksWrites() ? NEVER_PROMOTE : settings.get(REPLICA.priority));
+                replication.refusesPromotion() ? NEVER_PROMOTE : settings.get(REPLICA.priority));
         fields.put("slave_read_only", settings.get(REPLICA.readOnly) ? 1 : 0);
         fields.put("replica_announced", settings.get(REPLICA.announced) ? 1 : 0);
     }

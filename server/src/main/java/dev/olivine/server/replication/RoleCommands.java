@@ -157,7 +157,7 @@ public final class RoleCommands {
     private void role(ServerCall call) {
         Reply reply = call.reply();
         Endpoint followed = replication.followed();
-        long offset = replication.status().offset();
+        long offset = replication.reportedOffset(replication.status());
         if (followed == null) {
             describePrimary(offset, reply);
             return;

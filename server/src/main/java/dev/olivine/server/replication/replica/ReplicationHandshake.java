@@ -36,7 +36,7 @@ final class ReplicationHandshake {
             PrimarySocket socket, LinkServices services, StreamPosition known, boolean takeOver)
             throws IOException {
         Settings settings = services.settings();
-        logIn(socket, settings.get(REPLICA.user), settings.get(REPLICA.password));
+        logIn(socket, settings);
         // A primary may lack any of these options, and PSYNC shows whatever else is wrong.
         var _ =
                 socket.ask(
@@ -67,8 +67,9 @@ final class ReplicationHandshake {
         throw new IOException("it answers PSYNC with " + reply + advice);
     }
 
-    private static void logIn(PrimarySocket socket, String user, String password)
-            throws IOException {
+    static void logIn(PrimarySocket socket, Settings settings) throws IOException {
+        String user = settings.get(REPLICA.user);
+        String password = settings.get(REPLICA.password);
         if (password.isEmpty()) {
             return;
         }
