@@ -170,14 +170,15 @@ public final class Persistence {
                         rewrites,
                         boundedLoaders,
                         host,
-                        lifecycle);
+                        lifecycle,
+                        clock);
         replication =
                 new ReplicationParts(
                         stream,
                         lifecycle,
                         new SnapshotExports(
                                 disk, layout, keyspace, executor, directory, snapshotter, stream),
-                        new SnapshotImports(disk, layout, keyspace, executor, installer),
+                        new SnapshotImports(disk, layout, keyspace, executor, installer, host),
                         new ReplicaMarkers(disk, layout, directory, replicationFiles));
     }
 

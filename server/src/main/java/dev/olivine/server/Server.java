@@ -306,6 +306,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         try {
             BooleanSupplier savesDump = () -> mode.savesToDump() && save.getAsBoolean();
             parts.scripting.prepareToStop(savesDump.getAsBoolean());
+            parts.replication.breakOffSync();
             parts.persistence.makeDurable(savesDump);
         } catch (IOException e) {
             LOG.error(

@@ -22,7 +22,7 @@ class FullSyncTest {
     private static final List<String> NEW_DATA = List.of("SET k " + NEW, "SET new 1");
     private static final String OLD_STATE = "[" + OLD + ", 1, (nil)]";
     private static final String NEW_STATE = "[" + NEW + ", (nil), 1]";
-    private static final String LOOK = "MGET k old new";
+    static final String LOOK = "MGET k old new";
 
     enum Keeping {
         LOG("--appendonly", "yes"),

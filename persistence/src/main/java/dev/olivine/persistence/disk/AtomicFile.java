@@ -30,13 +30,23 @@ public final class AtomicFile {
 
     public static void write(Disk disk, Path file, FileContent content, BeforeRename lastStep)
             throws IOException {
+        replace(
+                disk,
+                file,
+                temporary -> {
+                    try (FileOutput out = new FileOutput(disk.create(temporary))) {
+                        content.writeTo(out);
+                        out.sync();
+                    }
+                    lastStep.run(temporary);
+                });
+    }
+
+    /** As {@link #write}, for a step that itself makes a synced file of the temporary name. */
+    public static void replace(Disk disk, Path file, BeforeRename maker) throws IOException {
         Path temporary = temporary(file);
         try {
-            try (FileOutput out = new FileOutput(disk.create(temporary))) {
-                content.writeTo(out);
-                out.sync();
-            }
-            lastStep.run(temporary);
+            maker.run(temporary);
             disk.rename(temporary, file);
         } catch (IOException e) {
             try {

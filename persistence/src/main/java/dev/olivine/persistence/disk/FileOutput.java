@@ -8,7 +8,7 @@ public final class FileOutput extends OutputStream {
     /**
      * The file is synced this often, because one large sync at the end would delay the log's syncs.
      */
-    private static final int SYNC_EVERY_BYTES = 32 * 1024 * 1024;
+    public static final int SYNC_EVERY_BYTES = 32 * 1024 * 1024;
 
     private final DiskFile file;
     private long size;

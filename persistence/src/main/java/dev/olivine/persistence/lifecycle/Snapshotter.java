@@ -34,6 +34,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * Takes snapshots of the keyspace and writes them to files, for saves and for the log's bases.
@@ -60,6 +61,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private volatile long retainedByLastBase;
     private long logPosition;
     private @Nullable BackgroundSave backgroundSave;
+    private @Nullable Path readyFile;
     private StreamPosition streamPosition = StreamPosition.NONE;
     private long changesAtSnapshot;
     private long flushesAtSnapshot;
@@ -184,6 +186,19 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         return loadedPosition;
     }
 
+    /** Returns whether there is no key and no function library. Any thread may call it. */
+    public boolean holdsNothing() {
+        LockedKeyspace all = LockedKeyspace.ignoringExpiry(keyspace, values);
+        all.lock(Keyspace.ALL_SHARDS);
+        try {
+            return keyspace.libraries().isEmpty()
+                    && IntStream.range(0, keyspace.databases())
+                            .allMatch(index -> all.database(index).size() == 0);
+        } finally {
+            all.unlock();
+        }
+    }
+
     /** Returns the keyspace's count of changes. */
     long changes() {
         return locked(() -> KeyspaceTotals.of(locked).changes());
@@ -229,7 +244,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     /** Writes the latest snapshot as an RDB file, durably and atomically. */
     public void writeDump(Snapshot snapshot, Path file, BeforeRename lastStep) throws IOException {
         RdbDialect dialect = dialectOfDump(snapshot);
-        AtomicFile.write(disk, file, out -> write(out, snapshot, dialect, null), lastStep);
+        writeFile(file, out -> write(out, snapshot, dialect, null), lastStep);
         retainedByLastDump = keyspace.snapshotProgress().peakRetainedBytes();
     }
 
@@ -250,9 +265,46 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                 snapshot.hasRedisOnlyStreams() ? RdbDialect.REDIS_8_8 : RdbDialect.COMMON;
         try (DeadlineTrailer trailer =
                 dialect.holds(snapshot) ? null : new DeadlineTrailer(disk, file)) {
-            AtomicFile.write(disk, file, out -> write(out, snapshot, dialect, trailer));
+            writeFile(file, out -> write(out, snapshot, dialect, trailer), BeforeRename.NOTHING);
         }
         retainedByLastBase = keyspace.snapshotProgress().peakRetainedBytes();
+    }
+
+    /**
+     * Runs a step whose first dump or base is not written, because a file can be moved to its
+     * place.
+     *
+     * @param file a synced file that holds exactly the data, or null. No unit may be writing.
+     */
+    public void withReadyFile(@Nullable Path file, IoStep step) throws IOException {
+        readyFile = file;
+        try {
+            step.run();
+        } finally {
+            readyFile = null;
+        }
+    }
+
+    private void writeFile(Path file, AtomicFile.FileContent content, BeforeRename lastStep)
+            throws IOException {
+        if (moveReadyFileTo(AtomicFile.temporary(file))) {
+            AtomicFile.replace(disk, file, lastStep);
+        } else {
+            AtomicFile.write(disk, file, content, lastStep);
+        }
+    }
+
+    private boolean moveReadyFileTo(Path target) {
+        Path ready = readyFile;
+        readyFile = null;
+        try {
+            if (ready != null) {
+                disk.rename(ready, target);
+            }
+            return ready != null;
+        } catch (IOException e) {
+            return false; // The log's directory may be on another file system.
+        }
     }
 
     /** Returns the most bytes that old values took while the last dump was written. */

@@ -51,6 +51,11 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     /** A slot takes under a third of this, so a count that is wrong cannot exhaust the heap. */
     private static final int BYTES_PER_EXPECTED_KEY = 64;
 
+    /** Reads a whole snapshot. */
+    public interface SnapshotPass {
+        SnapshotFile readInto(RdbReader.KeySink sink) throws IOException;
+    }
+
     private final Disk disk;
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
@@ -98,9 +103,21 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     @Override
     public void loadSnapshot(Path file, long length) throws IOException {
         snapshot = file;
+        snapshotAddress = values.addressOf(file);
+        SnapshotFile read =
+                loadKeys(sink -> SnapshotFile.read(disk, file, length, keyspace.databases(), sink));
+        replay(file, read.trailerOffset(), length);
+        noteLoaded(read);
+    }
+
+    /** Loads a snapshot that is in no file. Values must not be on disk. */
+    public void loadSnapshot(SnapshotPass pass) throws IOException {
+        noteLoaded(loadKeys(pass));
+    }
+
+    private SnapshotFile loadKeys(SnapshotPass pass) throws IOException {
         expectedKeys = 0;
         loadedKeys = 0;
-        snapshotAddress = values.addressOf(file);
         SnapshotFile read;
         // This thread reads the file, which is about half of the work.
         int helpers = Math.min(Runtime.getRuntime().availableProcessors() - 1, MAX_HELPERS);
@@ -109,7 +126,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
                 BulkLoad bulk = new BulkLoad(keyspace, helpers == 0 ? null : threads)) {
             batches = bulk;
             try {
-                read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
+                read = pass.readInto(this);
             } finally {
                 locked.unlock(); // The helpers may be waiting for this shard.
             }
@@ -126,7 +143,10 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
                 decompressed.close();
             }
         }
-        replay(file, read.trailerOffset(), length);
+        return read;
+    }
+
+    private void noteLoaded(SnapshotFile read) {
         onSnapshotLoaded.accept(loadedKeys);
         position.set(PositionMark.readFields(read.auxFields()));
     }

@@ -31,6 +31,12 @@ public record SnapshotFile(
      */
     private static final String CREATED = "ctime";
 
+    private static final String FIRST_FIELD =
+            (char) RdbFormat.AUX + Character.toString(CREATED.length()) + CREATED;
+
+    /** How many of a snapshot's first bytes show whether Olivine wrote it. */
+    public static final int ORIGIN_BYTES = RdbReader.HEADER_BYTES + FIRST_FIELD.length();
+
     /** The auxiliary field for the instant that the snapshot shows, in Unix milliseconds. */
     private static final String INSTANT = "olivine-cut-ms";
 
@@ -110,9 +116,18 @@ public record SnapshotFile(
     }
 
     public static boolean isOurs(Disk disk, Path file) throws IOException {
-        String firstAuxField =
-                (char) RdbFormat.AUX + Character.toString(CREATED.length()) + CREATED;
-        return disk.peek(file, 0, HEAD_BYTES).startsWith(firstAuxField, RdbReader.HEADER_BYTES);
+        return isOurs(disk.peek(file, 0, ORIGIN_BYTES));
+    }
+
+    /** Returns whether Olivine wrote a snapshot, given its first {@link #ORIGIN_BYTES}. */
+    public static boolean isOurs(String head) {
+        return head.startsWith(FIRST_FIELD, RdbReader.HEADER_BYTES);
+    }
+
+    /** Returns whether it has the form that a dump and a base share, which every peer reads. */
+    public boolean isPlain() {
+        return version == RdbDialect.COMMON.version
+                && !auxFields.containsKey(DeadlineTrailer.AUX_FIELD);
     }
 
     /**

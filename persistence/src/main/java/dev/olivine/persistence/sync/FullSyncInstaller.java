@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.function.LongFunction;
 
 /**
@@ -30,11 +31,17 @@ import java.util.function.LongFunction;
  *
  * <p>The heap need not hold both data sets, because the old one waits on disk: in the log, or with
  * the log off in a copy made for the purpose. The new one is loaded, and then committed by an
- * ordinary rewrite or save. No unit writes meanwhile, so until that rewrite changes the manifest,
- * the log is exactly the old data, for a failure to reload and for a restart to find.
+ * ordinary rewrite or save, which takes over the received file if that can serve. No unit writes
+ * meanwhile, so until that rewrite changes the manifest, the log is exactly the old data, for a
+ * failure to reload and for a restart to find.
  */
 public final class FullSyncInstaller {
     private static final Logger LOG = LoggerFactory.getLogger(FullSyncInstaller.class);
+
+    /** Fills the empty keyspace with one data set. */
+    interface SnapshotLoad {
+        void run(KeyspaceLoader loader) throws IOException;
+    }
 
     private final Disk disk;
     private final DirectoryLayout layout;
@@ -45,6 +52,7 @@ public final class FullSyncInstaller {
     private final LongFunction<KeyspaceLoader> loaders;
     private final PersistenceHost host;
     private final StreamLifecycle stream;
+    private final InstantSource clock;
 
     /** Makes an installer. {@code loaders} makes a loader that stops at a given use of memory. */
     public FullSyncInstaller(
@@ -56,7 +64,9 @@ public final class FullSyncInstaller {
             RewriteScheduler rewrites,
             LongFunction<KeyspaceLoader> loaders,
             PersistenceHost host,
-            StreamLifecycle stream) {
+            StreamLifecycle stream,
+            InstantSource clock) {
+        this.clock = clock;
         this.stream = stream;
         this.disk = disk;
         this.layout = layout;
@@ -72,42 +82,62 @@ public final class FullSyncInstaller {
         directory.ensureLocked();
     }
 
-    long maxStringBytes() {
-        return host.maxLoadBytes() / 2;
+    /** Returns whether there is no key and no function library. */
+    boolean holdsNothing() {
+        return snapshotter.holdsNothing();
     }
 
-    void run(Path snapshot, StreamPosition position, long maxBytes, Runnable blockUnits)
+    /** Returns whether new data would be written to the log or to the dump. */
+    boolean commitsToDisk() {
+        return directory.log() != null || saves.areScheduled();
+    }
+
+    void run(
+            IncomingSnapshot snapshot,
+            SnapshotLoad load,
+            StreamPosition announced,
+            long maxBytes,
+            Runnable blockUnits)
             throws IOException {
         AppendOnlyLog log = directory.log();
         if (log != null && log.hasFailed()) {
             throw new IOException("the append-only file cannot be written");
         }
         blockUnits.run();
-        if (log == null) {
-            try (Snapshot old = snapshotter.takeSnapshot()) {
-                snapshotter.writeDump(
-                        old, layout.dataBeforeSync(), AtomicFile.BeforeRename.NOTHING);
-            }
-        } else {
-            log.sync();
-        }
+        SnapshotLoad oldData = secureOldData(log);
         stream.end();
         try {
             snapshotter.refill(() -> {});
-            loaders.apply(maxBytes).loadSnapshot(snapshot, disk.size(snapshot));
+            load.run(loaders.apply(maxBytes));
+            StreamPosition position = snapshot.positionAt(announced);
             stream.beginFollowing(position);
-            commit(log);
+            snapshotter.withReadyFile(
+                    snapshot.asOwnFile(position, clock.millis()), () -> commit(log));
         } catch (IOException e) {
             LOG.warn(
                     "Going back to the data from before the sync: {}",
                     UserData.in(DataException.describe(e)));
             stream.end();
-            restore(log);
+            restore(oldData);
             throw e;
         } finally {
-
             discard(layout.dataBeforeSync());
         }
+    }
+
+    /** Puts the old data on disk, and returns how to load it again. */
+    private SnapshotLoad secureOldData(@Nullable AppendOnlyLog log) throws IOException {
+        if (log != null) {
+            log.sync();
+            return loader -> reload(log, loader);
+        } else if (holdsNothing()) {
+            return _ -> {};
+        }
+        Path copy = layout.dataBeforeSync();
+        try (Snapshot old = snapshotter.takeSnapshot()) {
+            snapshotter.writeDump(old, copy, AtomicFile.BeforeRename.NOTHING);
+        }
+        return loader -> loader.loadSnapshot(copy, disk.size(copy));
     }
 
     private void commit(@Nullable AppendOnlyLog log) throws IOException {
@@ -125,7 +155,7 @@ public final class FullSyncInstaller {
                 throw e;
             }
             // Only the tidying after the commit failed. Values may still point into the snapshot.
-            restore(log);
+            restore(loader -> reload(log, loader));
         }
     }
 
@@ -133,26 +163,25 @@ public final class FullSyncInstaller {
      * Loads what the disk holds. A failure aborts the server, which would otherwise serve partial
      * data.
      */
-    private void restore(@Nullable AppendOnlyLog log) {
-        KeyspaceLoader loader = loaders.apply(host.maxLoadBytes());
+    private void restore(SnapshotLoad load) {
         snapshotter.refill(() -> {});
         try {
-            if (log == null) {
-                loader.loadSnapshot(layout.dataBeforeSync(), disk.size(layout.dataBeforeSync()));
-            } else {
-                log.undoFailedCommit();
-                log.reload(loader);
-            }
+            load.run(loaders.apply(host.maxLoadBytes()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static void reload(AppendOnlyLog log, KeyspaceLoader loader) throws IOException {
+        log.undoFailedCommit();
+        log.reload(loader);
     }
 
     /**
      * Deletes a temporary file. A failure is only logged, so that it cannot pass for a failure of
      * the sync.
      */
-    void discard(Path file) {
+    private void discard(Path file) {
         try {
             disk.delete(file);
         } catch (IOException e) {

@@ -1,134 +1,100 @@
 package dev.olivine.persistence.sync;
 
-import dev.olivine.persistence.backlog.PositionMark;
 import dev.olivine.persistence.backlog.StreamPosition;
-import dev.olivine.persistence.disk.AtomicFile;
-import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
-import dev.olivine.persistence.disk.FileOutput;
 import dev.olivine.persistence.lifecycle.PersistenceExecutor;
+import dev.olivine.persistence.loading.PersistenceHost;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Keyspace;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
-import java.nio.file.Path;
-import java.util.function.BooleanSupplier;
 
 /**
- * Whole data sets on their way in from a primary. Each passes through a temporary file, so that a
- * slow network holds up neither clients nor the {@code PersistenceExecutor}. Call it with no shard
- * locked.
+ * Whole data sets on their way in from a primary. Call it with no shard locked.
+ *
+ * <p>A server that has data goes on serving it while the snapshot is verified and stored in a
+ * temporary file, so a slow network holds up neither clients nor the {@code PersistenceExecutor}. A
+ * server that has none has nothing to serve or to protect, and loads the snapshot as it arrives.
  */
 public final class SnapshotImports {
-    /** A snapshot that has arrived whole, and reads without error. Closing it deletes its file. */
-    public final class Received implements Closeable {
-        private final int streamDatabase;
-
-        private Received(int streamDatabase) {
-            this.streamDatabase = streamDatabase;
-        }
-
-        /**
-         * Returns the database that the commands after the snapshot are for, until they select one.
-         */
-        public int streamDatabase() {
-            return streamDatabase;
-        }
-
-        /**
-         * Replaces the data, in memory and on disk. If this throws, both are as they were.
-         *
-         * @param position where the snapshot stands in the primary's stream
-         * @param maxBytes the most memory that the new data may take
-         * @param blockUnits keeps every unit from reading or writing, until this has returned
-         */
-        public void install(StreamPosition position, long maxBytes, Runnable blockUnits)
-                throws IOException {
-            executor.call(
-                    () -> installer.run(layout.receivedSnapshot(), position, maxBytes, blockUnits));
-        }
-
-        @Override
-        public void close() {
-            installer.discard(layout.receivedSnapshot());
-        }
-    }
-
     private final Disk disk;
     private final DirectoryLayout layout;
     private final Keyspace keyspace;
     private final PersistenceExecutor executor;
-
     private final FullSyncInstaller installer;
+    private final PersistenceHost host;
 
     public SnapshotImports(
             Disk disk,
             DirectoryLayout layout,
             Keyspace keyspace,
             PersistenceExecutor executor,
-            FullSyncInstaller installer) {
+            FullSyncInstaller installer,
+            PersistenceHost host) {
         this.disk = disk;
         this.layout = layout;
         this.keyspace = keyspace;
         this.executor = executor;
-
         this.installer = installer;
+        this.host = host;
     }
 
-    /** Stores and verifies a snapshot, on the caller's thread, which must be a platform thread. */
-    public Received receive(AtomicFile.FileContent snapshot, BooleanSupplier cancelled)
+    /**
+     * Replaces the data with a snapshot, in memory and on disk. If this throws, both are as they
+     * were. The caller's thread must be a platform thread.
+     *
+     * @param size how many bytes the stream has, or {@link RdbReader#UNKNOWN_SIZE}
+     * @param announced the id and the offset that the primary gave for the snapshot
+     * @param maxBytes the most memory that the new data may take
+     * @param blockUnits keeps every unit from reading or writing, until this has returned
+     * @return where the new data stands in the primary's stream
+     */
+    public StreamPosition install(
+            InputStream in, long size, StreamPosition announced, long maxBytes, Runnable blockUnits)
             throws IOException {
         installer.ensureDirectoryLocked();
-        Path file = layout.receivedSnapshot();
-        try {
-            try (FileOutput out = new FileOutput(disk.create(file))) {
-                snapshot.writeTo(out);
-            }
-            return verify(file, cancelled);
-        } catch (IOException e) {
-            disk.delete(file);
-            throw e;
+        try (IncomingSnapshot snapshot =
+                new IncomingSnapshot(
+                        in, size, disk, layout.receivedSnapshot(), host.threads("sync"))) {
+            FullSyncInstaller.SnapshotLoad load = prepareLoad(snapshot);
+            executor.call(() -> installer.run(snapshot, load, announced, maxBytes, blockUnits));
+            return snapshot.positionAt(announced);
         }
     }
 
-    private Received verify(Path file, BooleanSupplier cancelled) throws IOException {
-        RdbReader.KeySink bounded = RdbReader.KeySink.discardingUpTo(installer.maxStringBytes());
-        RdbReader.KeySink sink =
-                new RdbReader.KeySink() {
-                    @Override
-                    public void expect(long bytes) throws IOException {
-                        if (cancelled.getAsBoolean()) {
-                            throw new InterruptedIOException("cancelled");
-                        }
-                        bounded.expect(bytes);
-                    }
-
-                    @Override
-                    public ValueSink key(int database, Bytes name, long deadline) {
-                        return ValueSink.requiring(keyspace.moduleTypes());
-                    }
-                };
-        long size = disk.size(file);
-        try (InputStream in = disk.read(file, 0)) {
-            RdbReader reader = new RdbReader(in, file.toString(), size, keyspace.databases(), sink);
-            long end = reader.read();
-            // A primary that is itself a replica passes its stream on with no SELECT of its own.
-            int database = PositionMark.readDatabase(reader.auxFields());
-            if (end < size) {
-                throw DataException.unreadable(file, end, "bytes follow the end mark");
-            } else if (database < 0 || database >= keyspace.databases()) {
-                throw DataException.unreadable(
-                        file,
-                        0,
-                        "its stream is in database " + database + ", beyond the setting databases");
+    private FullSyncInstaller.SnapshotLoad prepareLoad(IncomingSnapshot snapshot)
+            throws IOException {
+        // Values on disk are left in the file that is loaded, until a rewrite has moved them.
+        boolean inMemory = !keyspace.valuesOnDisk();
+        boolean mayBeKept = inMemory && snapshot.isOurs() && installer.commitsToDisk();
+        if (inMemory && installer.holdsNothing()) {
+            if (mayBeKept) {
+                snapshot.store(true);
             }
-            return new Received(database);
+            return loader -> loader.loadSnapshot(sink -> snapshot.read(keyspace.databases(), sink));
         }
+        snapshot.store(mayBeKept);
+        long size = snapshot.read(keyspace.databases(), verifier()).trailerOffset();
+        return loader -> loader.loadSnapshot(layout.receivedSnapshot(), size);
+    }
+
+    private RdbReader.KeySink verifier() {
+        RdbReader.KeySink bounded = RdbReader.KeySink.discardingUpTo(host.maxLoadBytes() / 2);
+        ValueSink values = ValueSink.requiring(keyspace.moduleTypes());
+        return new RdbReader.KeySink() {
+            @Override
+            public void expect(long bytes) throws IOException {
+                bounded.expect(bytes);
+            }
+
+            @Override
+            public ValueSink key(int database, Bytes name, long deadline) {
+                return values;
+            }
+        };
     }
 }

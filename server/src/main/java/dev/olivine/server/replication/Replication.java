@@ -153,6 +153,18 @@ public final class Replication implements AutoCloseable {
         return new ReplicationInfo(this, services.settings(), status()).fields();
     }
 
+    /** Keeps a shutdown from waiting for a snapshot that is being loaded as it arrives. */
+    public void breakOffSync() {
+        lock.lock();
+        try {
+            if (link != null) {
+                link.breakOffSync();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /**
      * Ends any failover and the link to a primary. Its own replicas are closed after its clients.
      */

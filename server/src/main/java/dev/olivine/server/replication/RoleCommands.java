@@ -15,6 +15,7 @@ import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.replication.primary.ConnectedReplica;
 import dev.olivine.server.replication.replica.ReplicationProgress.Phase;
@@ -90,7 +91,8 @@ public final class RoleCommands {
         return control(name + " host port [FORCE]")
                 .minArity(3)
                 .admin()
-                .flags(STALE, NO_ASYNC_LOADING);
+                .flags(STALE, NO_ASYNC_LOADING)
+                .is(CommandTrait.ENDS_FULL_SYNC);
     }
 
     private void replicaOf(ServerCall call) {

@@ -20,5 +20,7 @@ public enum CommandTrait {
     /**
      * A primary's stream may hold it although it is no write, and CLIENT PAUSE WRITE lets it pass.
      */
-    STEERS_STREAM
+    STEERS_STREAM,
+    /** REPLICAOF: it is served while a full sync loads, which may be waiting for a dead primary. */
+    ENDS_FULL_SYNC
 }

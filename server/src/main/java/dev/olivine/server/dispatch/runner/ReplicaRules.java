@@ -8,6 +8,7 @@ import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFlag;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.session.ClientFlag;
@@ -126,7 +127,9 @@ final class ReplicaRules {
         if (!command.has(CommandFlag.STALE)) {
             requireFresh();
         }
-        if (role.state() == RoleState.LOADING && !command.has(CommandFlag.LOADING)) {
+        if (role.state() == RoleState.LOADING
+                && !command.has(CommandFlag.LOADING)
+                && !command.is(CommandTrait.ENDS_FULL_SYNC)) {
             throw new CommandException(ReplicationRole.LOADING_ERROR);
         }
     }

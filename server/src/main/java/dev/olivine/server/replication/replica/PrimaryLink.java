@@ -5,7 +5,6 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.persistence.sync.ReplicationParts;
-import dev.olivine.persistence.sync.SnapshotImports;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.replication.replica.ReplicationHandshake.Agreement;
@@ -101,6 +100,13 @@ public final class PrimaryLink {
         running.join();
     }
 
+    /** Fails a full sync whose snapshot is still arriving. It is tried again. */
+    public void breakOffSync() {
+        if (progress.phase == Phase.SYNC) {
+            socket.closeQuietly();
+        }
+    }
+
     private void run() {
         LOG.info("Following {}", primary);
         try {
@@ -184,14 +190,9 @@ public final class PrimaryLink {
             throws IOException {
         progress.phase = Phase.SYNC;
         LOG.info("Receiving a snapshot from {}", primary);
-        try (SnapshotImports.Received snapshot =
-                parts.imports()
-                        .receive(
-                                new SnapshotDownload(connection, progress)::copyTo,
-                                this::isStopped)) {
+        try {
             StreamPosition position =
-                    new StreamPosition(start.id(), start.offset(), snapshot.streamDatabase());
-            replica.install(snapshot, position);
+                    replica.install(new SnapshotDownload(connection, progress), start);
             if (progress.lacksWrites) {
                 parts.markers().clearHalted();
                 progress.lacksWrites = false;

@@ -14,7 +14,6 @@ import dev.olivine.server.session.ServerCounters;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.FilterInputStream;
@@ -26,6 +25,7 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -41,6 +41,7 @@ final class PrimarySocket implements Closeable {
     private final AtomicLong receivedBytes = new AtomicLong();
     private final AtomicLong sentBytes = new AtomicLong();
     private InputStream in = InputStream.nullInputStream();
+    private ByteBuffer unread = ByteBuffer.allocate(0);
     private OutputStream out = OutputStream.nullOutputStream();
 
     PrimarySocket(LinkServices services, ReplicationProgress progress) {
@@ -59,16 +60,18 @@ final class PrimarySocket implements Closeable {
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(timeoutMillis());
         Socket secured = tls.secureForReplication(socket, primary.host());
-        in = new BufferedInputStream(new Watched(secured.getInputStream()));
+        in = new Watched(secured.getInputStream());
         out = secured.getOutputStream();
     }
 
-    /**
-     * Returns a stream that supports {@code mark}, and that never ends: the loss of the primary is
-     * an exception.
-     */
+    /** Returns a stream that never ends: the loss of the primary is an exception. */
     InputStream input() {
         return in;
+    }
+
+    /** Has the latest bytes that were read be read again. */
+    void unread(byte[] bytes) {
+        unread = ByteBuffer.wrap(bytes);
     }
 
     /** Sends a command whose reply is one line, and returns that with its type's character. */
@@ -146,7 +149,18 @@ final class PrimarySocket implements Closeable {
         }
 
         @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+        }
+
+        @Override
         public int read(byte[] bytes, int offset, int length) throws IOException {
+            if (unread.hasRemaining()) {
+                int count = Math.min(length, unread.remaining());
+                unread.get(bytes, offset, count);
+                return count;
+            }
             socket.setSoTimeout(timeoutMillis());
             try {
                 int count = super.read(bytes, offset, length);

@@ -2,7 +2,6 @@ package dev.olivine.server.replication.replica;
 
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.backlog.StreamPosition;
-import dev.olivine.persistence.sync.SnapshotImports;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.server.dispatch.runner.EffectApplier;
 import dev.olivine.server.engine.Engine;
@@ -72,10 +71,21 @@ public final class Replica {
         }
     }
 
-    /** Replaces the data with a snapshot. If this throws, the data is as it was. */
-    void install(SnapshotImports.Received snapshot, StreamPosition position) throws IOException {
+    /**
+     * Replaces the data with a snapshot, and returns its position. If this throws, the data is as
+     * it was.
+     */
+    StreamPosition install(SnapshotDownload snapshot, StreamPosition announced) throws IOException {
         try {
-            snapshot.install(position, heap.dataBytes(), () -> become(RoleState.LOADING));
+            return persistence
+                    .replication()
+                    .imports()
+                    .install(
+                            snapshot,
+                            snapshot.size(),
+                            announced,
+                            heap.dataBytes(),
+                            () -> become(RoleState.LOADING));
         } finally {
             if (state() == RoleState.LOADING) {
                 endLoading();
