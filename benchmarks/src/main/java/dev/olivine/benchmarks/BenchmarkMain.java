@@ -58,6 +58,10 @@ final class BenchmarkMain {
                             MemorySection::measure,
                             "RSS and restarts with millions of keys"),
                     new BenchmarkSection(
+                            "replication",
+                            ReplicationSection::measure,
+                            "a full sync, and writes with a replica, beside Valkey"),
+                    new BenchmarkSection(
                             "threads",
                             InProcessSections::threads,
                             "two threads over one, with no sockets"),
@@ -138,8 +142,8 @@ final class BenchmarkMain {
 
     private static void printUsage() {
         System.out.print(USAGE);
-        BY_DEFAULT.forEach(each -> System.out.printf("* %-11s%s%n", each.name(), each.about()));
-        ON_REQUEST.forEach(each -> System.out.printf("  %-11s%s%n", each.name(), each.about()));
+        BY_DEFAULT.forEach(each -> System.out.printf("* %-13s%s%n", each.name(), each.about()));
+        ON_REQUEST.forEach(each -> System.out.printf("  %-13s%s%n", each.name(), each.about()));
     }
 
     private static int parseCount(String flag, String text) throws IOException {

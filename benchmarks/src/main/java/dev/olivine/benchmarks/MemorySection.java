@@ -9,7 +9,7 @@ import java.time.Duration;
 /** The RSS of a new server with millions of small keys, and its restart from a snapshot of them. */
 final class MemorySection {
     /** Time to finish growing a table, and to give back what the load needed only for a while. */
-    private static final Duration REST = Duration.ofSeconds(3);
+    static final Duration REST = Duration.ofSeconds(3);
 
     private MemorySection() {}
 

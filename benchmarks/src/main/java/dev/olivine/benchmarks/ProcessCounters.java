@@ -26,6 +26,24 @@ final class ProcessCounters {
         return megabytes(status(pid, "VmRSS"));
     }
 
+    /** The RSS of a process, and the pages of its children that they do not share with it. */
+    static double residentMegabytesWithForks(long pid) throws IOException {
+        double megabytes = residentMegabytes(pid);
+        for (ProcessHandle child :
+                ProcessHandle.of(pid).stream().flatMap(ProcessHandle::children).toList()) {
+            try {
+                for (String line : Files.readAllLines(file(child.pid(), "smaps_rollup"))) {
+                    if (line.startsWith("Private_")) {
+                        megabytes += megabytes(line.substring(line.indexOf(':') + 1).strip());
+                    }
+                }
+            } catch (IOException _) {
+                // The child has ended.
+            }
+        }
+        return megabytes;
+    }
+
     /** The processor time of a process, and of its children that have ended. */
     static double cpuSeconds(long pid) throws IOException {
         return times(pid, OWN_TIMES_AT) + times(pid, CHILDRENS_TIMES_AT);
