@@ -1,5 +1,13 @@
 package dev.olivine.storage.stream;
 
+import static dev.olivine.storage.stream.PendingRecords.RECORD_BYTES;
+import static dev.olivine.storage.stream.PendingRecords.consumerOf;
+import static dev.olivine.storage.stream.PendingRecords.decode;
+import static dev.olivine.storage.stream.PendingRecords.encode;
+import static dev.olivine.storage.stream.PendingRecords.isReleased;
+import static dev.olivine.storage.stream.PendingRecords.probe;
+import static dev.olivine.storage.stream.PendingRecords.timeProbe;
+
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
@@ -35,10 +43,6 @@ public final class PendingList {
     /** The heap for an entry's slot in the tree by time. */
     public static final int TIME_INDEX_BYTES = 24;
 
-    private static final int CONSUMER = StreamRecords.ID_WIDTH;
-    private static final int TIME = CONSUMER + 1;
-    private static final int DELIVERIES = TIME + 1;
-    private static final int RECORD_BYTES = 16 + (DELIVERIES + 1) * Long.BYTES;
     private static final int SWEPT_AT_ONCE = 128;
 
     private final CountedBTree byId;
@@ -155,7 +159,7 @@ public final class PendingList {
         long consumer = entry.isReleased() ? nextReleaseNumber++ : entry.consumer();
         byte[] old = StreamRecords.find(byId, probe(entry.id()));
         // If the consumer is the same, the new record takes the old one's place in both trees.
-        boolean keepsPlaces = old != null && StreamRecords.get(old, CONSUMER) == consumer;
+        boolean keepsPlaces = old != null && consumerOf(old) == consumer;
         if (old != null) {
             unindexByTime(old);
             if (keepsPlaces) {
@@ -164,11 +168,7 @@ public final class PendingList {
                 discard(old);
             }
         }
-        byte[] record = new byte[(DELIVERIES + 1) * Long.BYTES];
-        StreamRecords.setId(record, entry.id());
-        StreamRecords.set(record, CONSUMER, consumer);
-        StreamRecords.set(record, TIME, entry.deliveredMillis());
-        StreamRecords.set(record, DELIVERIES, entry.deliveries());
+        byte[] record = encode(entry, consumer);
         byId.put(probe(entry.id()), nextSerial, record);
         byConsumer.put(probe(consumer, entry.id()), 0, record);
         indexByTime(record, nextSerial++);
@@ -224,19 +224,15 @@ public final class PendingList {
     }
 
     private void discard(byte[] record) {
-        byConsumer.remove(probe(StreamRecords.get(record, CONSUMER), StreamRecords.id(record)));
+        byConsumer.remove(probe(consumerOf(record), StreamRecords.id(record)));
         abandoned -= isAbandoned(record) ? 1 : 0;
         released -= isReleased(record) ? 1 : 0;
         stored--;
         token.discardedBytes += ENTRY_BYTES;
     }
 
-    private static boolean isReleased(byte[] record) {
-        return StreamRecords.get(record, CONSUMER) < 0;
-    }
-
     private boolean isAbandoned(byte[] record) {
-        return abandoned > 0 && deletedConsumers.contains(StreamRecords.get(record, CONSUMER));
+        return abandoned > 0 && deletedConsumers.contains(consumerOf(record));
     }
 
     private BTreeCursor walk(long consumer, StreamId low, StreamId high) {
@@ -263,33 +259,5 @@ public final class PendingList {
                 return entry;
             }
         };
-    }
-
-    private static PendingEntry decode(byte[] record) {
-        return new PendingEntry(
-                StreamRecords.id(record),
-                Math.max(StreamRecords.get(record, CONSUMER), PendingEntry.NOBODY),
-                StreamRecords.get(record, TIME),
-                StreamRecords.get(record, DELIVERIES));
-    }
-
-    /** The tree holds the milliseconds, so most comparisons read no record. */
-    private static TreeProbe probe(StreamId id) {
-        return new TreeProbe(id.millis() + Long.MIN_VALUE, StreamRecords.probe(id).ties());
-    }
-
-    /** Serial numbers wrap around, so the ID settles any tie that is left. */
-    private static TreeProbe timeProbe(byte[] record, int serial) {
-        return new TreeProbe(
-                StreamRecords.get(record, TIME),
-                (node, index) ->
-                        node.number(index) != serial
-                                ? Integer.compare(node.number(index), serial)
-                                : StreamRecords.id(node.record(index))
-                                        .compareTo(StreamRecords.id(record)));
-    }
-
-    private static TreeProbe probe(long consumer, StreamId id) {
-        return new TreeProbe(consumer, StreamRecords.probe(id).ties());
     }
 }

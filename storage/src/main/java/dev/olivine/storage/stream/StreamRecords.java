@@ -48,7 +48,7 @@ final class StreamRecords {
         return new TreeProbe(0, (node, index) -> compare(node.record(index), id));
     }
 
-    private static int compare(byte[] record, StreamId id) {
+    static int compare(byte[] record, StreamId id) {
         return StreamId.compare(get(record, 0), get(record, 1), id);
     }
 

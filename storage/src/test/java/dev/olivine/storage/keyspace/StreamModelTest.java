@@ -19,6 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -112,6 +113,31 @@ class StreamModelTest {
             stream.trim(1);
             group.acknowledge(new StreamId(150_000, 0));
             assertThat(store.keyspace.retainedBytes()).isBetween(1L, 32_000L);
+        }
+    }
+
+    @Test
+    void aConsumersEntriesAreInOrderWhateverTheSizeOfItsNumberAndTheirIds() {
+        TestKeyspace store = new TestKeyspace(1);
+        ConsumerGroup group =
+                store.db().changing().stream(store.key("s")).createGroup(GROUP, StreamId.MIN, 0);
+        long[] consumers = {0, (1 << 19) - 2, (1 << 19) - 1, 1 << 19, 1L << 40};
+        long[] millis = {1, (1L << 44) - 1, 1L << 44, Long.MAX_VALUE, Long.MIN_VALUE, -1};
+        for (long each : millis) {
+            for (int i = 0; i < consumers.length; i++) {
+                group.putPending(new PendingEntry(new StreamId(each, i), consumers[i], 0, 1));
+            }
+        }
+        for (long number : consumers) {
+            assertThat(
+                            group.pending(
+                                    new StreamConsumer(Bytes.EMPTY, number, 0, 0),
+                                    StreamId.MIN,
+                                    StreamId.MAX))
+                    .toIterable()
+                    .allMatch(entry -> entry.consumer() == number)
+                    .map(entry -> entry.id().millis())
+                    .isEqualTo(Arrays.stream(millis).boxed().toList());
         }
     }
 
