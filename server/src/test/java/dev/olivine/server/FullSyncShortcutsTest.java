@@ -178,7 +178,7 @@ class FullSyncShortcutsTest {
                 TestServer replica = new TestServer(new MemoryDisk(1))) {
             replica.client.call(
                     "FUNCTION LOAD \"#!lua name=kept\\n"
-                        + "redis.register_function('f', function() end)\"");
+                            + "redis.register_function('f', function() end)\"");
             connect(replica.client, primary, false);
             primary.write(announcement + snapshot.substring(0, 100));
             replica.client.await("INFO replication", "master_sync_read_bytes:100");
