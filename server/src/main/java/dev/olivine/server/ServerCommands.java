@@ -91,7 +91,12 @@ final class ServerCommands {
                                 parts.threads.named("migrate"),
                                 lifecycle::isStopping)
                         .family());
-        table.add(new ConnectionCommands(accessControl, parts.settings).family());
+        table.add(
+                new ConnectionCommands(
+                                accessControl,
+                                parts.settings,
+                                parts.replication::reasonToBeReplaced)
+                        .family());
         table.add(TransactionCommands.family());
         table.add(BlockingListCommands.family());
         table.add(BlockingZsetCommands.family());

@@ -1,6 +1,6 @@
 package dev.olivine.it.sentinel;
 
-import static dev.olivine.it.sentinel.GroupMember.olivine;
+import static dev.olivine.it.sentinel.WatchedServer.olivine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,8 +39,8 @@ class SentinelClientsIT {
 
     @Test
     void everyLibraryFollowsAPlannedFailoverAndACrash(Sandbox sandbox) {
-        GroupMember first = olivine(sandbox).start();
-        GroupMember second = olivine(sandbox).startBehind(first);
+        WatchedServer first = olivine(sandbox).start();
+        WatchedServer second = olivine(sandbox).startBehind(first);
         SentinelProcess sentinel = new SentinelProcess(Peer.VALKEY, sandbox, first.port());
         sentinel.awaitReplicas(second);
         int port = sentinel.port();
@@ -75,7 +75,7 @@ class SentinelClientsIT {
         assertThat(List.of(node.exitCode(), python.exitCode())).containsOnly(0);
     }
 
-    private static void awaitWritesOn(GroupMember primary) {
+    private static void awaitWritesOn(WatchedServer primary) {
         for (String counter : COUNTERS) {
             long before = primary.call("INCRBY", counter, 0).number();
             Await.until(

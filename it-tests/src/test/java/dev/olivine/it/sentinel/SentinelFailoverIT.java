@@ -1,7 +1,7 @@
 package dev.olivine.it.sentinel;
 
-import static dev.olivine.it.sentinel.GroupMember.olivine;
-import static dev.olivine.it.sentinel.GroupMember.olivineWithoutFile;
+import static dev.olivine.it.sentinel.WatchedServer.olivine;
+import static dev.olivine.it.sentinel.WatchedServer.olivineWithoutFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,13 +28,17 @@ import java.util.stream.Stream;
 class SentinelFailoverIT {
     @Test
     void killedPrimaryIsReplacedAndEveryOtherServerGoesOnByPartialSync(Sandbox sandbox) {
-        GroupMember first = olivine(sandbox).start();
-        GroupMember second =
-                olivine(sandbox, "replica-priority 10", "replicaof 127.0.0.1 " + first.port())
+        WatchedServer first = olivine(sandbox).start();
+        WatchedServer second =
+                olivine(
+                                sandbox,
+                                "replica-priority 10",
+                                "replica-serve-stale-data no",
+                                "replicaof 127.0.0.1 " + first.port())
                         .start();
-        GroupMember third = olivine(sandbox).startBehind(first);
-        GroupMember valkey = GroupMember.of(Peer.VALKEY, sandbox).startBehind(first);
-        GroupMember redis = GroupMember.of(Peer.REDIS, sandbox).startBehind(first);
+        WatchedServer third = olivine(sandbox).startBehind(first);
+        WatchedServer valkey = WatchedServer.of(Peer.VALKEY, sandbox).startBehind(first);
+        WatchedServer redis = WatchedServer.of(Peer.REDIS, sandbox).startBehind(first);
         SentinelProcess leader = new SentinelProcess(Peer.VALKEY, sandbox, first.port());
         SentinelProcess voter = new SentinelProcess(Peer.VALKEY, sandbox, first.port());
         leader.awaitReplicas(second, third, valkey, redis);
@@ -47,7 +51,7 @@ class SentinelFailoverIT {
         second.call("INCR", "n");
         first.start();
 
-        for (GroupMember replica : List.of(first, third, valkey, redis)) {
+        for (WatchedServer replica : List.of(first, third, valkey, redis)) {
             replica.awaitFollowing(second);
             assertThat(replica.call("GET", "n").text()).isEqualTo("2");
         }
@@ -57,7 +61,7 @@ class SentinelFailoverIT {
         leader.stop();
         voter.stop();
         Stream.of(first, second).forEach(member -> member.process().kill());
-        Stream.of(first, second).forEach(GroupMember::start);
+        Stream.of(first, second).forEach(WatchedServer::start);
         assertThat(second.field("role")).isEqualTo("master");
         assertThat(second.process().program().stdout()).doesNotContain("Ignoring");
         first.awaitFollowing(second);
@@ -67,8 +71,8 @@ class SentinelFailoverIT {
     @ParameterizedTest
     @EnumSource(Peer.class)
     void peerAndOlivineTakeTurnsAndThenClientsAreLeftAlone(Peer peer, Sandbox sandbox) {
-        GroupMember theirs = GroupMember.of(peer, sandbox).start();
-        GroupMember ours = olivineWithoutFile(sandbox).startBehind(theirs);
+        WatchedServer theirs = WatchedServer.of(peer, sandbox).start();
+        WatchedServer ours = olivineWithoutFile(sandbox).startBehind(theirs);
         SentinelProcess sentinel = new SentinelProcess(peer, sandbox, theirs.port());
 
         sentinel.failOverTo(ours);
@@ -89,15 +93,15 @@ class SentinelFailoverIT {
 
     @Test
     void coordinatedFailoverLosesNoWriteAndNeedsNoFullSync(Sandbox sandbox) {
-        GroupMember first = olivine(sandbox).start();
-        GroupMember second = olivine(sandbox).startBehind(first);
-        GroupMember valkey = GroupMember.of(Peer.VALKEY, sandbox).startBehind(first);
+        WatchedServer first = olivine(sandbox).start();
+        WatchedServer second = olivine(sandbox).startBehind(first);
+        WatchedServer valkey = WatchedServer.of(Peer.VALKEY, sandbox).startBehind(first);
         SentinelProcess sentinel = new SentinelProcess(Peer.VALKEY, sandbox, first.port());
         sentinel.awaitReplicas(second, valkey);
 
         try (WriteLoad load = new WriteLoad(List.of(first.port(), second.port(), valkey.port()))) {
-            GroupMember old = first;
-            for (GroupMember successor : List.of(second, valkey, first)) {
+            WatchedServer old = first;
+            for (WatchedServer successor : List.of(second, valkey, first)) {
                 sentinel.failOverTo(successor, "COORDINATED");
                 load.assertNothingIsLostOn(successor.port());
                 sentinel.awaitReplicas(old);
@@ -114,8 +118,8 @@ class SentinelFailoverIT {
 
     @Test
     void failoverStartsAndIsAbortedInsideTransactions(Sandbox sandbox) {
-        GroupMember primary = olivine(sandbox).start();
-        GroupMember replica = GroupMember.of(Peer.VALKEY, sandbox).startBehind(primary);
+        WatchedServer primary = olivine(sandbox).start();
+        WatchedServer replica = WatchedServer.of(Peer.VALKEY, sandbox).startBehind(primary);
         replica.awaitFollowing(primary);
         replica.process().program().signal("STOP");
 
@@ -137,10 +141,10 @@ class SentinelFailoverIT {
 
     @Test
     void haltedReplicaIsPassedOverWhateverItsPriority(Sandbox sandbox) {
-        GroupMember primary = GroupMember.of(Peer.VALKEY, sandbox).start();
-        GroupMember halted =
+        WatchedServer primary = WatchedServer.of(Peer.VALKEY, sandbox).start();
+        WatchedServer halted =
                 olivine(sandbox, "databases 1", "replica-priority 1").startBehind(primary);
-        GroupMember whole = olivine(sandbox).startBehind(primary);
+        WatchedServer whole = olivine(sandbox).startBehind(primary);
         SentinelProcess sentinel = new SentinelProcess(Peer.VALKEY, sandbox, primary.port());
         sentinel.awaitReplicas(halted, whole);
         sentinel.awaitPriority(halted, 1);
@@ -152,6 +156,24 @@ class SentinelFailoverIT {
         sentinel.suspectQuickly();
         whole.awaitField("role", "master");
         assertThat(halted.field("role")).isEqualTo("slave");
+    }
+
+    @Test
+    void primaryWithAFullDiskIsReplacedAndNotChosenAgain(Sandbox sandbox) {
+        WatchedServer full = olivine(sandbox).withFileLimit(2560).start();
+        WatchedServer replica = WatchedServer.of(Peer.VALKEY, sandbox).startBehind(full);
+        SentinelProcess sentinel = new SentinelProcess(Peer.VALKEY, sandbox, full.port());
+        sentinel.awaitReplicas(replica);
+        Client client = full.connect();
+
+        Await.until(
+                "the disk is full",
+                () -> client.attempt("SET", "k", "x".repeat(100_000)).isError());
+
+        client.expect("PING => -MISCONF...");
+        sentinel.awaitAutomaticFailoverTo(replica);
+        full.awaitField("master_port", replica.port());
+        assertThat(full.field("slave_priority")).isEqualTo("0");
     }
 
     @Test
@@ -168,8 +190,8 @@ class SentinelFailoverIT {
                 replica-announce-ip localhost\
                 """
                         .formatted(documentedRights("sentinel"), documentedRights("replica"));
-        GroupMember first = olivine(sandbox, settings).withPassword("for-clients").start();
-        GroupMember second =
+        WatchedServer first = olivine(sandbox, settings).withPassword("for-clients").start();
+        WatchedServer second =
                 olivine(sandbox, settings).withPassword("for-clients").startBehind(first);
         SentinelProcess sentinel =
                 new SentinelProcess(
@@ -199,7 +221,7 @@ class SentinelFailoverIT {
 
     @Test
     void sentinelKillsAScriptThatKeepsThePrimaryBusy(Sandbox sandbox) {
-        GroupMember primary = olivine(sandbox, "busy-reply-threshold 50").start();
+        WatchedServer primary = olivine(sandbox, "busy-reply-threshold 50").start();
         SentinelProcess sentinel = new SentinelProcess(Peer.VALKEY, sandbox, primary.port());
         Client client = primary.connect();
 

@@ -81,8 +81,8 @@ final class SentinelProcess {
     }
 
     /** Waits until it has found these replicas, is connected to them, and sees them in sync. */
-    void awaitReplicas(GroupMember... replicas) {
-        for (GroupMember replica : replicas) {
+    void awaitReplicas(WatchedServer... replicas) {
+        for (WatchedServer replica : replicas) {
             int port = replica.port();
             Await.until(
                     "Sentinel sees " + port + " follow",
@@ -95,12 +95,12 @@ final class SentinelProcess {
     }
 
     /** Sends SENTINEL RESET, so that a failover does not wait for servers that are gone. */
-    void forgetAllBut(GroupMember replica) {
+    void forgetAllBut(WatchedServer replica) {
         client.call("SENTINEL", "RESET", GROUP);
         awaitReplicas(replica);
     }
 
-    void awaitPriority(GroupMember replica, int priority) {
+    void awaitPriority(WatchedServer replica, int priority) {
         Await.until(
                 "Sentinel sees the priority " + priority,
                 () -> replicaField(replica.port(), "slave-priority").equals("" + priority));
@@ -113,14 +113,14 @@ final class SentinelProcess {
     }
 
     /** Waits until a failover has ended with this primary. */
-    void awaitPrimary(GroupMember primary) {
+    void awaitPrimary(WatchedServer primary) {
         Await.until(
                 "Sentinel names " + primary.port(),
                 () -> primaryField("port").equals("" + primary.port()));
     }
 
     /** Has it notice that the primary is gone, and waits until it has promoted this replica. */
-    void awaitAutomaticFailoverTo(GroupMember successor) {
+    void awaitAutomaticFailoverTo(WatchedServer successor) {
         suspectQuickly();
         Await.until(
                 "Sentinel promotes " + successor.port(),
@@ -134,7 +134,7 @@ final class SentinelProcess {
     }
 
     /** Sends SENTINEL FAILOVER, while this replica has the best priority. */
-    void failOverTo(GroupMember successor, String... options) {
+    void failOverTo(WatchedServer successor, String... options) {
         successor.call("CONFIG", "SET", "replica-priority", 1);
         awaitReplicas(successor);
         awaitPriority(successor, 1);

@@ -1,7 +1,7 @@
 package dev.olivine.it.sentinel;
 
-import static dev.olivine.it.sentinel.GroupMember.olivine;
-import static dev.olivine.it.sentinel.GroupMember.olivineWithoutFile;
+import static dev.olivine.it.sentinel.WatchedServer.olivine;
+import static dev.olivine.it.sentinel.WatchedServer.olivineWithoutFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,8 +35,8 @@ class SentinelRestartIT {
     @CsvSource({"0, 0", "1, 2"})
     void outdatedSentinelCannotMakeAForgottenFlagReplaceNewerData(
             int outdatedEpoch, int otherEpoch, Sandbox sandbox) {
-        GroupMember old = GroupMember.of(Peer.VALKEY, sandbox).start();
-        GroupMember successor = olivineWithoutFile(sandbox).startBehind(old);
+        WatchedServer old = WatchedServer.of(Peer.VALKEY, sandbox).start();
+        WatchedServer successor = olivineWithoutFile(sandbox).startBehind(old);
         successor.awaitFollowing(old);
         successor.connect().expect("REPLICAOF NO ONE => +OK\nSET k newer => +OK");
         successor.process().kill();
@@ -62,9 +62,9 @@ class SentinelRestartIT {
     /** The charts' start scripts ask Sentinel for the primary, and pass it as a setting. */
     @Test
     void serverThatWasDownDuringTwoFailoversFollowsItsFormerPrimary(Sandbox sandbox) {
-        GroupMember first = GroupMember.of(Peer.VALKEY, sandbox).start();
-        GroupMember pod = olivineWithoutFile(sandbox, "replica-priority 1").startBehind(first);
-        GroupMember third = GroupMember.of(Peer.VALKEY, sandbox).startBehind(first);
+        WatchedServer first = WatchedServer.of(Peer.VALKEY, sandbox).start();
+        WatchedServer pod = olivineWithoutFile(sandbox, "replica-priority 1").startBehind(first);
+        WatchedServer third = WatchedServer.of(Peer.VALKEY, sandbox).startBehind(first);
         SentinelProcess sentinel = new SentinelProcess(Peer.VALKEY, sandbox, first.port());
         sentinel.awaitReplicas(pod, third);
         first.killInStepWith(pod, third);
@@ -86,7 +86,7 @@ class SentinelRestartIT {
 
     @Test
     void replicaThatIsLoadingNeitherClaimsNorOffersToBeThePrimary(Sandbox sandbox) {
-        GroupMember replica = olivine(sandbox).start();
+        WatchedServer replica = olivine(sandbox).start();
         replica.connect().callEach(200_000, i -> List.of("SET", "key" + i, i));
         replica.process().stop();
         List<Map<String, String>> replies = new ArrayList<>();

@@ -83,8 +83,8 @@ class SwitchingGuideIT {
     /** The guide waits for replicas to reach this offset. The log takes a write a little later. */
     @Test
     void offsetOfAPrimaryCoversEveryAcknowledgedWrite() {
-        GroupMember primary = GroupMember.olivine(sandbox).start();
-        GroupMember.of(Peer.VALKEY, sandbox).startBehind(primary).awaitFollowing(primary);
+        WatchedServer primary = WatchedServer.olivine(sandbox).start();
+        WatchedServer.of(Peer.VALKEY, sandbox).startBehind(primary).awaitFollowing(primary);
         Client client = primary.connect();
         long offset = 0;
 

@@ -148,6 +148,16 @@ public final class Replication implements AutoCloseable {
         return progress.phase() == Phase.HALTED;
     }
 
+    /**
+     * Returns the error with which this primary refuses writes because of its disk, if it has a
+     * replica that could take over, and otherwise null. Sentinel fails over only if PING fails. A
+     * lone server still answers PING, so that pools and probes leave it to serve reads.
+     */
+    public @Nullable String reasonToBeReplaced() {
+        String refusal = engine.log().refusal();
+        return refusal == null || followed != null || primary.replicas().isEmpty() ? null : refusal;
+    }
+
     /** Returns the fields of INFO replication, in order. */
     public Map<String, Object> info() {
         return new ReplicationInfo(this, services.settings(), status()).fields();
@@ -213,9 +223,11 @@ public final class Replication implements AutoCloseable {
         return failover;
     }
 
-    /** Returns whether REPLICAOF NO ONE would be refused. */
-    boolean refusesPromotion() {
-        return progress.lacksWrites() || engine.role().isLoading();
+    /** Returns whether this replica would refuse to take over, or then refuse writes. */
+    boolean isUnfitToTakeOver() {
+        return progress.lacksWrites()
+                || engine.role().isLoading()
+                || engine.log().refusal() != null;
     }
 
     /**

@@ -55,7 +55,7 @@ final class ReplicationInfo {
         fields.put("slave_repl_offset", offset);
         fields.put(
                 "slave_priority",
-                replication.refusesPromotion() ? NEVER_PROMOTE : settings.get(REPLICA.priority));
+                replication.isUnfitToTakeOver() ? NEVER_PROMOTE : settings.get(REPLICA.priority));
         fields.put("slave_read_only", settings.get(REPLICA.readOnly) ? 1 : 0);
         fields.put("replica_announced", settings.get(REPLICA.announced) ? 1 : 0);
     }

@@ -23,6 +23,10 @@ import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Supplier;
+
 /** The commands with which a client sets up, tests and ends its connection. */
 public final class ConnectionCommands {
     /**
@@ -32,8 +36,12 @@ public final class ConnectionCommands {
 
     private final AccessControl accessControl;
     private final Settings settings;
+    private final Supplier<@Nullable String> pingError;
 
-    public ConnectionCommands(AccessControl accessControl, Settings settings) {
+    /** Takes what gives the error with which PING fails just now, or null. */
+    public ConnectionCommands(
+            AccessControl accessControl, Settings settings, Supplier<@Nullable String> pingError) {
+        this.pingError = pingError;
         this.settings = settings;
         this.accessControl = accessControl;
     }
@@ -48,7 +56,10 @@ public final class ConnectionCommands {
                         .tips(TO_ALL_SHARDS, ALL_SUCCEED)
                         .evenWhenSubscribed()
                         .summary("Returns PONG, or the message.")
-                        .runsWithServer(ConnectionCommands::ping),
+                        .differs(
+                                "After a disk failure it gets `-MISCONF` only on a primary that has"
+                                    + " replicas.")
+                        .runsWithServer(this::ping),
                 control("echo message")
                         .arity(2)
                         .evenWhileLoading()
@@ -97,9 +108,12 @@ public final class ConnectionCommands {
         return control(usage).ownState().needsSession().fast().flags(NO_AUTH).in(CONNECTION);
     }
 
-    private static void ping(ServerCall call) {
+    private void ping(ServerCall call) {
+        String error = pingError.get();
         if (call.remaining() > 1) {
             throw CommandException.wrongArity("ping");
+        } else if (error != null) {
+            throw new CommandException(error);
         } else if (call.session().isInSubscribedMode() && !call.inScript()) {
             call.reply().array(2);
             call.reply().bulk("pong");

@@ -4,6 +4,7 @@ import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Io;
+import dev.olivine.it.harness.Launch;
 import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Sandbox;
@@ -20,7 +21,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A data server that keeps its port, its directory and its settings file over restarts. */
-final class GroupMember {
+final class WatchedServer {
     /** Every member has these. With no pings, a stream stands still while writes are paused. */
     private static final String COMMON_SETTINGS =
             """
@@ -35,9 +36,10 @@ final class GroupMember {
     private final int port;
     private final DataFiles data;
     private String password = "";
+    private int fileLimitKilobytes;
     private ServerProcess process;
 
-    private GroupMember(Sandbox sandbox, Path program, boolean hasFile, String... settings) {
+    private WatchedServer(Sandbox sandbox, Path program, boolean hasFile, String... settings) {
         this.sandbox = sandbox;
         port = Ports.claim(sandbox, 1);
         data =
@@ -52,39 +54,48 @@ final class GroupMember {
         }
     }
 
-    static GroupMember olivine(Sandbox sandbox, String... settings) {
-        return new GroupMember(sandbox, Sandbox.LAUNCHER, true, settings);
+    static WatchedServer olivine(Sandbox sandbox, String... settings) {
+        return new WatchedServer(sandbox, Sandbox.LAUNCHER, true, settings);
     }
 
     /** Takes its settings as flags, so that CONFIG REWRITE fails. */
-    static GroupMember olivineWithoutFile(Sandbox sandbox, String... settings) {
-        return new GroupMember(sandbox, Sandbox.LAUNCHER, false, settings);
+    static WatchedServer olivineWithoutFile(Sandbox sandbox, String... settings) {
+        return new WatchedServer(sandbox, Sandbox.LAUNCHER, false, settings);
     }
 
-    static GroupMember of(Peer peer, Sandbox sandbox, String... settings) {
-        return new GroupMember(sandbox, peer.tool("server"), true, settings);
+    static WatchedServer of(Peer peer, Sandbox sandbox, String... settings) {
+        return new WatchedServer(sandbox, peer.tool("server"), true, settings);
     }
 
-    GroupMember withPassword(String password) {
+    WatchedServer withPassword(String password) {
         this.password = password;
         return this;
     }
 
-    /** Starts it with further flags for this run, and does not wait for it. */
-    GroupMember spawn(String... flags) {
-        List<String> line = new ArrayList<>(command);
-        line.addAll(List.of(flags));
-        process = sandbox.launch(line).heapMegabytes(300).spawn(port, data);
+    /** Makes the disk look full to any file that reaches this size. */
+    WatchedServer withFileLimit(int kilobytes) {
+        fileLimitKilobytes = kilobytes;
         return this;
     }
 
-    GroupMember start(String... flags) {
+    /** Starts it with further flags for this run, and does not wait for it. */
+    WatchedServer spawn(String... flags) {
+        List<String> line = new ArrayList<>(command);
+        line.addAll(List.of(flags));
+        Launch launch = sandbox.launch(line).heapMegabytes(300);
+        process =
+                (fileLimitKilobytes == 0 ? launch : launch.fileLimitKilobytes(fileLimitKilobytes))
+                        .spawn(port, data);
+        return this;
+    }
+
+    WatchedServer start(String... flags) {
         spawn(flags).process.awaitUp();
         return this;
     }
 
     /** Starts it with no setting that names the primary, and then has it follow. */
-    GroupMember startBehind(GroupMember primary) {
+    WatchedServer startBehind(WatchedServer primary) {
         start().call("REPLICAOF", "127.0.0.1", primary.port);
         return this;
     }
@@ -140,7 +151,7 @@ final class GroupMember {
     }
 
     /** Waits until it follows a primary, and has all that the primary has now. */
-    void awaitFollowing(GroupMember primary) {
+    void awaitFollowing(WatchedServer primary) {
         awaitField("master_port", primary.port);
         awaitField("master_link_status", "up");
         long offset = Long.parseLong(primary.field("master_repl_offset"));
@@ -150,7 +161,7 @@ final class GroupMember {
     }
 
     /** Sends SIGKILL once the replicas have the whole stream, which Sentinel keeps adding to. */
-    void killInStepWith(GroupMember... replicas) {
+    void killInStepWith(WatchedServer... replicas) {
         call("CLIENT", "PAUSE", 60_000, "WRITE");
         Stream.of(replicas).forEach(replica -> replica.awaitFollowing(this));
         process.kill();
