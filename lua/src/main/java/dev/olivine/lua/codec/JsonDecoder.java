@@ -53,7 +53,7 @@ final class JsonDecoder {
         if (object.position++ > 0) {
             scanner.expect(',', "comma or object end");
         }
-        object.key = scanner.readKey();
+        object.key = scanner.readKey(layouts);
         scanner.expect(':', "colon");
         object.put(startValue(), layouts);
     }
@@ -74,7 +74,7 @@ final class JsonDecoder {
                             + scanner.offset());
         }
         LuaTable table = new LuaTable(call.meter());
-        innermost = new OpenTable(call, innermost, table, isArray);
+        innermost = OpenTable.open(call, innermost, table, isArray);
         if (isArray && settings.isOn(JsonOption.MARK_ARRAYS)) {
             LuaTable metatable = new LuaTable(call.meter(), 0, 1);
             metatable.define(JsonLibrary.ARRAY_MARK, true);

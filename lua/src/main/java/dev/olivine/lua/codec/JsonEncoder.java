@@ -83,7 +83,7 @@ final class JsonEncoder {
             throw LuaError.of("Cannot serialise, excessive nesting (" + depth + ")");
         }
         int length = isMarkedAsArray(table) ? table.length() : arrayLength(table);
-        OpenTable open = new OpenTable(call, innermost, table, length != NOT_AN_ARRAY);
+        OpenTable open = OpenTable.open(call, innermost, table, length != NOT_AN_ARRAY);
         open.size = length;
         innermost = open;
         out.add(open.isArray ? '[' : '{');

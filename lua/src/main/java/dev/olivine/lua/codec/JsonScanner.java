@@ -1,5 +1,6 @@
 package dev.olivine.lua.codec;
 
+import dev.olivine.lua.value.FieldLayouts;
 import dev.olivine.lua.value.LuaBuffer;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaString;
@@ -52,9 +53,9 @@ final class JsonScanner implements AutoCloseable {
         }
     }
 
-    LuaString readKey() {
+    LuaString readKey(FieldLayouts layouts) {
         expect('"', "object key string");
-        return readString("object key string");
+        return readString("object key string", layouts);
     }
 
     /** Reads a value that is not a table. */
@@ -87,7 +88,7 @@ final class JsonScanner implements AutoCloseable {
         int first = peek();
         if (first == '"') {
             offset++;
-            return readString(wanted);
+            return readString(wanted, null);
         } else if (first == 't') {
             return readWord("true", true, wanted);
         } else if (first == 'f') {
@@ -149,7 +150,7 @@ final class JsonScanner implements AutoCloseable {
     }
 
     /** Reads from after the opening quote. */
-    private LuaString readString(String wanted) {
+    private LuaString readString(String wanted, @Nullable FieldLayouts ifKey) {
         byte[] bytes = text.bytes();
         int start = offset;
         int end = JsonStrings.endOfLiteral(bytes, start, meter);
@@ -157,7 +158,9 @@ final class JsonScanner implements AutoCloseable {
             return readEscaped(end, wanted);
         }
         offset = end + 1;
-        return LuaString.copyOf(meter, bytes, start, end);
+        return ifKey == null
+                ? LuaString.copyOf(meter, bytes, start, end)
+                : ifKey.name(bytes, start, end, meter);
     }
 
     private LuaString readEscaped(int endOfLiteral, String wanted) {

@@ -116,7 +116,7 @@ final class MessagePackDecoder {
             if (!OpenTable.hasRoomInside(innermost)) {
                 throw LuaError.of("stack overflow (the input is nested too deeply)");
             }
-            OpenTable open = new OpenTable(call, innermost, table, isArray);
+            OpenTable open = OpenTable.open(call, innermost, table, isArray);
             open.size = isArray ? size : 2 * size;
             innermost = open;
         }
@@ -125,7 +125,10 @@ final class MessagePackDecoder {
 
     private LuaString string(long length) {
         int start = skip(length);
-        return LuaString.copyOf(call.meter(), input, start, offset);
+        boolean isKey = innermost != null && !innermost.isArray && innermost.position % 2 == 0;
+        return isKey
+                ? layouts.name(input, start, offset, call.meter())
+                : LuaString.copyOf(call.meter(), input, start, offset);
     }
 
     private long take(int width) {

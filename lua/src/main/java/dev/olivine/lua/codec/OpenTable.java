@@ -26,8 +26,8 @@ final class OpenTable extends HeapObject {
     private static final Object[] NO_FIELDS = {};
     private static final int STORED = -1;
 
-    final LuaTable table;
-    final boolean isArray;
+    LuaTable table;
+    boolean isArray;
 
     /** The number of values, where that is known from the start. */
     long size;
@@ -41,20 +41,41 @@ final class OpenTable extends HeapObject {
     private final LuaCall call;
     private final @Nullable OpenTable parent;
     private final int depth;
-    private final int places;
+    private int places;
+
+    /** Serves each of the tables that are directly inside this one in turn. */
+    private @Nullable OpenTable child;
+
     private Object[] fields = NO_FIELDS;
 
     /** How many fields wait, or STORED once entries go straight into the table. */
     private int waiting;
 
-    OpenTable(LuaCall call, @Nullable OpenTable parent, LuaTable table, boolean isArray) {
+    private OpenTable(LuaCall call, @Nullable OpenTable parent, LuaTable table) {
         this.call = call;
         this.parent = parent;
         this.table = table;
-        this.isArray = isArray;
         depth = depthInside(parent);
-        places = (parent == null ? 0 : parent.places) + (isArray ? 1 : 2);
-        call.push(this);
+    }
+
+    static OpenTable open(
+            LuaCall call, @Nullable OpenTable parent, LuaTable table, boolean isArray) {
+        OpenTable open = parent == null ? null : parent.child;
+        if (open == null) {
+            open = new OpenTable(call, parent, table);
+        } else {
+            open.table = table;
+            open.position = 0;
+            open.key = null;
+            open.waiting = 0;
+        }
+        if (parent != null) {
+            parent.child = open;
+        }
+        open.isArray = isArray;
+        open.places = (parent == null ? 0 : parent.places) + (isArray ? 1 : 2);
+        call.push(open);
+        return open;
     }
 
     /** Returns the depth of a table in this parent. The outermost has 1. */

@@ -11,9 +11,13 @@ final class Compilation implements AutoCloseable {
 
     private static final int CHUNK_BYTES = 64;
 
+    /** The meter is asked for this much ahead, and so not for every token. */
+    private static final int STEP_BYTES = 1024;
+
     final Chunk chunk;
     final Meter meter;
     private long heldBytes;
+    private long unusedBytes;
 
     Compilation(Chunk chunk, Meter meter) {
         this.chunk = chunk;
@@ -23,8 +27,13 @@ final class Compilation implements AutoCloseable {
 
     /** Accounts for memory that is garbage once the source is compiled. */
     void hold(long bytes) {
-        meter.hold(bytes);
-        heldBytes += bytes;
+        unusedBytes -= bytes;
+        if (unusedBytes < 0) {
+            long more = STEP_BYTES - unusedBytes;
+            meter.hold(more);
+            heldBytes += more;
+            unusedBytes = STEP_BYTES;
+        }
     }
 
     /** Accounts for memory that stays with the compiled functions. */

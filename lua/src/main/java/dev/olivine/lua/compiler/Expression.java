@@ -1,5 +1,6 @@
 package dev.olivine.lua.compiler;
 
+import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.LuaString;
 
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,11 @@ sealed interface Expression {
     /** A variable of this function or of one around it. */
     record LocalName(Variable variable) implements Expression {}
 
-    record GlobalName(LuaString name, int line) implements Expression {}
+    record GlobalName(FieldLookup lookup, int line) implements Expression {
+        LuaString name() {
+            return lookup.name();
+        }
+    }
 
     record Parenthesized(Expression inner) implements Expression {}
 

@@ -154,7 +154,7 @@ final class ExpressionGenerator {
             case Literal literal -> code.add(new Move(target, Operand.constant(literal.value())));
             case LocalName local -> variables.read(local.variable(), target);
             case GlobalName global ->
-                    code.add(new GetGlobal(target, new FieldLookup(global.name())), global.line());
+                    code.add(new GetGlobal(target, global.lookup()), global.line());
             case Parenthesized parenthesized -> compute(parenthesized.inner(), scratch, target);
             case Concat concat -> concatenate(concat, scratch, target);
             case Unary unary -> computeUnary(unary, scratch, target);

@@ -254,7 +254,7 @@ final class ExpressionParser {
     private Expression settled(Expression value) {
         int line = lexer.previousLine();
         if (value instanceof GlobalName global && global.line() != line) {
-            return new GlobalName(global.name(), line);
+            return new GlobalName(global.lookup(), line);
         } else if (value instanceof Indexing indexing && indexing.line() != line) {
             return new Indexing(indexing.head(), indexing.key(), line);
         }

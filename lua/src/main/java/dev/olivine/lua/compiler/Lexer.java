@@ -47,6 +47,14 @@ final class Lexer extends SourceReader {
 
     private static final int DELETE = 0x7F;
 
+    private static final boolean[] IS_IN_WORD = new boolean[256];
+
+    static {
+        for (int c = 0; c < IS_IN_WORD.length; c++) {
+            IS_IN_WORD[c] = isLetter(c) || isDigit(c);
+        }
+    }
+
     private TokenType type = END_OF_SOURCE;
     private int start;
     private @Nullable Symbol symbol;
@@ -173,7 +181,7 @@ final class Lexer extends SourceReader {
             return END_OF_SOURCE;
         }
         TokenType punctuation = punctuation(c);
-        offset += punctuation.spelling.length();
+        offset += punctuation.spellingBytes.length;
         return punctuation;
     }
 
@@ -238,9 +246,11 @@ final class Lexer extends SourceReader {
     }
 
     private void skipWord() {
-        for (int c = peek(0); isLetter(c) || isDigit(c); c = peek(0)) {
-            offset++;
+        int at = offset;
+        while (at < end && IS_IN_WORD[source[at] & 0xFF]) {
+            at++;
         }
+        offset = at;
     }
 
     private static boolean isLetter(int c) {

@@ -116,7 +116,7 @@ final class Scopes {
     Expression resolve(Symbol name) {
         Variable variable = name.variable;
         if (variable == null) {
-            return new GlobalName(name.text, lexer.previousLine());
+            return new GlobalName(name.global(), lexer.previousLine());
         }
         variable.isUsed = true;
         if (variable.functionDepth < functions.size() - 1

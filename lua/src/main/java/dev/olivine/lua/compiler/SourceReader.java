@@ -23,7 +23,7 @@ abstract class SourceReader {
     int offset;
     int line = 1;
 
-    private final int end;
+    final int end;
 
     /** The string that is being read, without its escapes. */
     private byte[] text = new byte[64];

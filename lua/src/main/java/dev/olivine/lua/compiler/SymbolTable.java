@@ -1,10 +1,9 @@
 package dev.olivine.lua.compiler;
 
+import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.LuaString;
 
 import org.jspecify.annotations.Nullable;
-
-import java.util.Arrays;
 
 /** The names and strings of one source. Each is made once, so that tables find it by identity. */
 final class SymbolTable {
@@ -19,11 +18,21 @@ final class SymbolTable {
         @Nullable Variable variable;
 
         private final int hash;
+        private @Nullable FieldLookup global;
+
         private @Nullable Symbol next;
 
         private Symbol(LuaString text, int hash) {
             this.text = text;
             this.hash = hash;
+        }
+
+        /** Returns the lookup that all reads of the global of this name share. */
+        FieldLookup global() {
+            if (global == null) {
+                global = new FieldLookup(text);
+            }
+            return global;
         }
     }
 
@@ -48,9 +57,7 @@ final class SymbolTable {
         for (Symbol known = buckets[hash & (buckets.length - 1)];
                 known != null;
                 known = known.next) {
-            if (known.hash == hash
-                    && Arrays.equals(
-                            known.text.bytes(), 0, known.text.length(), source, from, to)) {
+            if (known.hash == hash && isSpelled(known.text.bytes(), source, from, to)) {
                 return known;
             }
         }
@@ -61,6 +68,17 @@ final class SymbolTable {
         }
         link(symbol);
         return symbol;
+    }
+
+    /** Names are short, and are compared before the JDK's vector loop has started. */
+    private static boolean isSpelled(byte[] text, byte[] source, int from, int to) {
+        int same = 0;
+        while (text.length == to - from
+                && same < text.length
+                && text[same] == source[from + same]) {
+            same++;
+        }
+        return same == to - from && same == text.length;
     }
 
     private void grow() {

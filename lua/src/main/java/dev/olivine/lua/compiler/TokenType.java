@@ -1,5 +1,7 @@
 package dev.olivine.lua.compiler;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.Arrays;
 import java.util.EnumSet;
 
@@ -75,6 +77,9 @@ enum TokenType {
 
     final String spelling;
 
+    @SuppressWarnings("ImmutableEnumChecker") // Nothing writes to it.
+    final byte[] spellingBytes;
+
     /** Higher binds tighter. It is 0 for all but binary operators. */
     final int precedence;
 
@@ -84,6 +89,7 @@ enum TokenType {
 
     TokenType(String spelling, int precedence) {
         this.spelling = spelling;
+        this.spellingBytes = spelling.getBytes(ISO_8859_1);
         this.precedence = precedence;
     }
 
@@ -114,9 +120,9 @@ enum TokenType {
     }
 
     private boolean isSpelled(byte[] source, int from, int to) {
-        boolean matches = spelling.length() == to - from;
-        for (int i = 1; matches && i < spelling.length(); i++) {
-            matches = spelling.charAt(i) == source[from + i];
+        boolean matches = spellingBytes.length == to - from;
+        for (int i = 1; matches && i < spellingBytes.length; i++) {
+            matches = spellingBytes[i] == source[from + i];
         }
         return matches;
     }

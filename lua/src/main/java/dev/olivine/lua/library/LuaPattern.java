@@ -35,6 +35,10 @@ final class LuaPattern extends HeapObject {
     private final PatternItem head = new PatternItem(MatchStep.END, ByteClasses.ANY, 0);
 
     private PatternItem last = head;
+
+    /** The items up to this one know their first bytes. */
+    private PatternItem lastDecided = head;
+
     private long bytes;
     private int position;
     private int nesting;
@@ -221,11 +225,19 @@ final class LuaPattern extends HeapObject {
         require(++nesting <= MAX_REPETITIONS_AND_PARENTHESES, "pattern too complex");
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void add(MatchStep step, boolean[] set, int operand) {
         meter.spend(1);
         hold(ITEM_BYTES);
         last.next = new PatternItem(step, set, operand);
         last = last.next;
+        if (step != MatchStep.BOUND) {
+            // Only parentheses, which take no byte, are between the two.
+            while (lastDecided != last) {
+                lastDecided = lastDecided.next;
+                lastDecided.firstBytes = step == MatchStep.ONE ? set : null;
+            }
+        }
     }
 
     /** No census can find a pattern that is still being compiled. */

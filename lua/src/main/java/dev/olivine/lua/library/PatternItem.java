@@ -35,20 +35,12 @@ final class PatternItem {
     /** The item after this one. That of the last is itself. */
     PatternItem next = this;
 
+    /** The bytes with which a match from here on must start, or null if there is no rule. */
+    boolean @Nullable [] firstBytes;
+
     PatternItem(MatchStep step, boolean[] set, int operand) {
         this.step = step;
         this.set = set;
         this.operand = operand;
-    }
-
-    /**
-     * Returns the bytes with which a match from here on must start, or null if there is no rule.
-     */
-    boolean @Nullable [] firstBytes() {
-        PatternItem item = this;
-        while (item.step == MatchStep.BOUND) {
-            item = item.next;
-        }
-        return item.step == MatchStep.ONE ? item.set : null;
     }
 }

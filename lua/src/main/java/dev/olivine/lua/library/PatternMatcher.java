@@ -42,7 +42,7 @@ final class PatternMatcher {
     /** Looks for the first match from an offset on or, if it is anchored, just there. */
     boolean find(int from, boolean isAnchored) {
         PatternItem first = pattern.first();
-        boolean[] firstBytes = isAnchored ? null : first.firstBytes();
+        boolean[] firstBytes = isAnchored ? null : first.firstBytes;
         for (int offset = from; offset <= (isAnchored ? from : subject.length); offset++) {
             if (firstBytes != null) {
                 offset = ByteClasses.skip(subject, offset, firstBytes, false, meter);
@@ -164,7 +164,7 @@ final class PatternMatcher {
         if (run.next.step == MatchStep.END) {
             return longest;
         }
-        boolean[] following = run.next.firstBytes();
+        boolean[] following = run.next.firstBytes;
         for (int offset = longest; offset >= from; offset--) {
             int matched = matchIfItCanStart(offset, run.next, following);
             if (matched != NO_MATCH) {
@@ -175,7 +175,7 @@ final class PatternMatcher {
     }
 
     private int matchShortest(int from, PatternItem run) {
-        boolean[] following = run.next.firstBytes();
+        boolean[] following = run.next.firstBytes;
         for (int offset = from; ; offset++) {
             int matched = matchIfItCanStart(offset, run.next, following);
             if (matched != NO_MATCH || !isIn(run.set, offset)) {

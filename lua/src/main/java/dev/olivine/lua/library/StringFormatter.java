@@ -55,12 +55,10 @@ final class StringFormatter {
     private void writeAll() {
         int argument = 1;
         while (position < format.length()) {
-            int percent = ByteClasses.skip(format.bytes(), position, PERCENT, false, call.meter());
-            out.add(format.bytes(), position, percent);
-            position = percent + 1;
-            if (percent == format.length()) {
-                return;
-            } else if (format.at(position) == '%') {
+            call.meter().spend(1);
+            if (format.at(position) != '%') {
+                writeText();
+            } else if (format.at(++position) == '%') {
                 out.add(format.at(position++));
             } else if (++argument > call.count()) {
                 throw LuaError.argument(argument, "no value");
@@ -68,6 +66,18 @@ final class StringFormatter {
                 readModifiers();
                 convert(format.at(position++), argument);
             }
+        }
+    }
+
+    /**
+     * Copies the format up to its next percent sign. Between conversions that is often one byte.
+     */
+    private void writeText() {
+        int from = position;
+        out.add(format.at(position++));
+        if (position < format.length() && format.at(position) != '%') {
+            position = ByteClasses.skip(format.bytes(), position, PERCENT, false, call.meter());
+            out.add(format.bytes(), from + 1, position);
         }
     }
 
@@ -214,6 +224,10 @@ final class StringFormatter {
 
     private void writeField(String prefix, int zeros, byte[] text, int from, int to) {
         int spaces = width - prefix.length() - zeros - (to - from);
+        if (spaces <= 0 && zeros <= 0 && prefix.isEmpty()) {
+            out.add(text, from, to);
+            return;
+        }
         fill(' ', has(LEFT) ? 0 : spaces);
         for (int i = 0; i < prefix.length(); i++) {
             out.add(prefix.charAt(i));

@@ -21,10 +21,16 @@ public final class FieldLayouts {
     @SuppressWarnings("ArrayRecordComponent")
     private record KnownLayout(int[] hashes, int[] nodes, HashPart pattern) {}
 
+    private final FieldNames names = new FieldNames();
     private final @Nullable KnownLayout[] layouts = new KnownLayout[SLOTS];
 
     /** Identifies the list that last missed in each slot. One that never recurs is not recorded. */
     private final int[] lastMisses = new int[SLOTS];
+
+    /** Returns the bytes between two offsets as a string that is to be a key. */
+    public LuaString name(byte[] source, int from, int to, Meter meter) {
+        return names.of(source, from, to, meter);
+    }
 
     /**
      * Sets the first {@code count} fields.

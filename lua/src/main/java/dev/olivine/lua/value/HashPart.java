@@ -26,7 +26,10 @@ final class HashPart {
     private final @Nullable Object[] entries;
 
     /** For each node, one more than the next node of its chain. */
-    private final int[] links;
+    private int[] links;
+
+    /** Whether other parts have the same array of links, which must be copied before it changes. */
+    private boolean sharesLinks;
 
     /** No node from this one on is free. */
     private int freeLimit;
@@ -38,16 +41,20 @@ final class HashPart {
     private long nameFilter;
 
     HashPart(int nodes) {
-        entries = new Object[2 * nodes];
-        links = new int[nodes];
-        freeLimit = nodes;
+        this(new int[nodes], nodes);
+    }
+
+    private HashPart(int[] links, int freeLimit) {
+        this.entries = new Object[2 * links.length];
+        this.links = links;
+        this.freeLimit = freeLimit;
     }
 
     /** Returns a part with the same chains, whose entries the caller must {@link #setEntry}. */
     HashPart copyChains() {
-        HashPart copy = new HashPart(links.length);
-        System.arraycopy(links, 0, copy.links, 0, links.length);
-        copy.freeLimit = freeLimit;
+        HashPart copy = new HashPart(links, freeLimit);
+        copy.sharesLinks = true;
+        sharesLinks = true;
         return copy;
     }
 
@@ -160,6 +167,10 @@ final class HashPart {
             int free = takeFreeNode();
             if (free == ABSENT) {
                 return false;
+            }
+            if (sharesLinks) {
+                links = links.clone();
+                sharesLinks = false;
             }
             int occupantsHome = home(occupant);
             if (occupantsHome == node) {

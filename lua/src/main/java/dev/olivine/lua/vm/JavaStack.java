@@ -17,8 +17,10 @@ final class JavaStack {
     private static final int MAX_OPTIONAL_LEVELS = 96;
     private static final int LEVELS_PER_PROBE = 12;
 
-    /** Enough frames to take at least 64 KB, even when fully compiled. */
-    private static final int PROBE_FRAMES = 4096;
+    /** These take from 32 KB when they are compiled to 120 KB when they are interpreted. */
+    static final int FIRST_PROBE_FRAMES = 512;
+
+    private static final int PROBE_FRAMES = 2 * FIRST_PROBE_FRAMES;
 
     /** The state to go back to once an error has been caught. */
     record Mark(int levels, int calls) {}
@@ -74,11 +76,7 @@ final class JavaStack {
 
     /** Returns whether the stack has room for something as deep as loading a class. */
     boolean hasRoom() {
-        try {
-            isNearlyFull = isNearlyFull || descend(PROBE_FRAMES) != PROBE_FRAMES;
-        } catch (StackOverflowError e) {
-            isNearlyFull = true;
-        }
+        isNearlyFull = isNearlyFull || !hasRoomFor(PROBE_FRAMES);
         return !isNearlyFull;
     }
 
@@ -88,7 +86,25 @@ final class JavaStack {
         return hasRoom;
     }
 
-    private static int descend(int frames) {
-        return frames == 0 ? 0 : 1 + descend(frames - 1);
+    /**
+     * Java does not tell how much of the stack is left, so this uses it. Each frame keeps many
+     * values across its call, which makes a few of them enough, whether they are compiled or not.
+     */
+    static boolean hasRoomFor(int frames) {
+        try {
+            return descend(frames, 1, 1, 1, 1, 1, 1, 1) != 0;
+        } catch (StackOverflowError e) {
+            return false;
+        }
+    }
+
+    /** Returns an odd number if all the values are odd. */
+    private static long descend(
+            int frames, long a, long b, long c, long d, long e, long f, long g) {
+        if (frames == 0) {
+            return a;
+        }
+        long below = descend(frames - 1, a * b, b * c, c * d, d * e, e * f, f * g, g * a);
+        return (((below * a | b) * c | d) * e | f) * g;
     }
 }

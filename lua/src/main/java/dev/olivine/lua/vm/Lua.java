@@ -60,6 +60,11 @@ public final class Lua {
         running = idle;
     }
 
+    /** Returns whether the calling thread's stack has room for the levels that are never probed. */
+    public static boolean hasStackToBegin() {
+        return JavaStack.hasRoomFor(JavaStack.FIRST_PROBE_FRAMES);
+    }
+
     public Meter meter() {
         return meter;
     }

@@ -109,9 +109,13 @@ public abstract sealed class LuaCall extends Registers permits LuaFrame {
     }
 
     public final LuaString string(int index) {
-        return index <= top && object(index - 1) instanceof LuaString text
-                ? text
-                : coerceToString(index);
+        LuaString text = stringOrNull(index);
+        return text != null ? text : coerceToString(index);
+    }
+
+    /** Returns a value whose type is string, and null for any other. */
+    public final @Nullable LuaString stringOrNull(int index) {
+        return index <= top && object(index - 1) instanceof LuaString text ? text : null;
     }
 
     public final LuaTable table(int index) {

@@ -2,17 +2,17 @@ package dev.olivine.server.daemon;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.olivine.server.scripting.Sha1;
+import dev.olivine.storage.Bytes;
+
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 
@@ -152,20 +152,10 @@ public final class TrainingWorkload {
                             .formatted(name, script));
             String arguments = " 1 " + name + ":? ? *";
             scriptCalls.add("EVAL " + script + arguments);
-            scriptCalls.add("EVALSHA " + sha1(script) + arguments);
+            scriptCalls.add("EVALSHA " + Sha1.hex(Bytes.of(script), _ -> {}) + arguments);
             scriptCalls.add("FCALL " + name + arguments);
         }
         return loads;
-    }
-
-    private static String sha1(String script) {
-        try {
-            return HexFormat.of()
-                    .formatHex(
-                            MessageDigest.getInstance("SHA-1").digest(script.getBytes(US_ASCII)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java has SHA-1", e);
-        }
     }
 
     private void repeat(List<TrainingBatch> batches, Socket operator) throws IOException {

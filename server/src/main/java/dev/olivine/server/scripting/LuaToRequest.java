@@ -43,7 +43,8 @@ final class LuaToRequest {
         }
         long bytes = 0;
         for (int i = 1; i <= count; i++) {
-            bytes += RequestBuilder.sizeOf(prepare(call, i));
+            LuaString text = call.stringOrNull(i);
+            bytes += RequestBuilder.sizeOf(text != null ? text.length() : prepareNumber(call, i));
         }
         // The same string may be passed many times, so the request can be far larger than Lua's
         // memory.
@@ -58,24 +59,22 @@ final class LuaToRequest {
                         ? shared
                         : new RequestBuilder(count, (int) bytes);
         for (int i = 1; i <= count; i++) {
-            if (call.isNumber(i)) {
-                request.addDigits((long) call.number(i));
+            LuaString text = call.stringOrNull(i);
+            if (text != null) {
+                request.add(text.bytes());
             } else {
-                request.add(call.string(i).bytes());
+                request.addDigits((long) call.number(i));
             }
         }
         return request.build();
     }
 
     /**
-     * Returns an argument's length as a word. A number that is not whole becomes a string, at full
+     * Returns a number's length as a word. One that is not whole becomes a string, at full
      * precision, which Lua's tostring does not give.
      */
-    private static int prepare(LuaCall call, int index) {
+    private static int prepareNumber(LuaCall call, int index) {
         if (!call.isNumber(index)) {
-            if (call.get(index) instanceof LuaString text) {
-                return text.length();
-            }
             throw CommandException.error("Command arguments must be strings or integers");
         }
         double number = call.number(index);

@@ -102,7 +102,7 @@ final class ScriptCache {
 
     private Cached findOrCompile(Bytes source, int checksum, boolean byLoad) {
         ScriptInterpreter interpreter = interpreters.of(SCRIPT);
-        String sha = Sha1.hex(source, interpreter.lua.meter());
+        String sha = Sha1.hex(source, interpreter.lua.meter()::spend);
         Cached cached = find(ScriptName.of(sha));
         try {
             return cached != null ? cached : compile(interpreter, source, sha, checksum, byLoad);

@@ -2,6 +2,7 @@ package dev.olivine.server.scripting;
 
 import static dev.olivine.server.session.ServerCounters.Counter.EVICTED_SCRIPTS;
 
+import dev.olivine.lua.vm.Lua;
 import dev.olivine.server.commands.info.ScriptingUsage;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -39,6 +40,15 @@ public final class Scripting {
         table.add(new ScriptCommands(cache, watchdog).family(table));
         table.add(new LibraryCommands(keyspace, libraries).family());
         table.add(new FunctionCommands(keyspace, libraries, watchdog).family(table));
+    }
+
+    /**
+     * Returns whether the calling thread's stack has room for a script. An overflow in the middle
+     * of one of its commands would stop the server, and a script needs far more stack than a
+     * command.
+     */
+    public static boolean hasStackForScript() {
+        return Lua.hasStackToBegin();
     }
 
     /** Returns the figures for INFO. The caller must hold the locks of all shards. */

@@ -163,7 +163,8 @@ final class ServerLibrary implements LuaLibrary {
             throw error(call, "wrong number of arguments");
         }
         LuaString text = Values.toText(call.get(1), call.meter());
-        String digest = Sha1.hex(text == null ? Bytes.EMPTY : Bytes.of(text.bytes()), call.meter());
+        String digest =
+                Sha1.hex(text == null ? Bytes.EMPTY : Bytes.of(text.bytes()), call.meter()::spend);
         return call.result(LuaString.adopt(call.meter(), digest.getBytes(ISO_8859_1)));
     }
 

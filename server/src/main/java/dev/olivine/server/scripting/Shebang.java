@@ -9,14 +9,13 @@ import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Reads the line, such as "#!lua flags=no-writes", with which a source may begin. */
 public final class Shebang {
-    private static final Pattern NAME = Pattern.compile("\\w+");
     private static final int MAX_LINE_BYTES = 4096;
 
     private Shebang() {}
@@ -82,7 +81,12 @@ public final class Shebang {
     }
 
     static void checkName(String kind, String name) {
-        if (!NAME.matcher(name).matches()) {
+        boolean isValid = !name.isEmpty();
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            isValid &= c == '_' || (c < 0x80 && Character.isLetterOrDigit(c));
+        }
+        if (!isValid) {
             throw CommandException.error(
                     kind
                             + " names can only contain letters, numbers, or underscores(_) and must"
@@ -109,11 +113,12 @@ public final class Shebang {
 
     private static List<String> words(Bytes source, String ifMalformed) {
         try {
-            return InlineSyntax.split(
-                            source.array(), source.offset(), source.offset() + lineEnd(source))
-                    .stream()
-                    .map(word -> new String(word, ISO_8859_1))
-                    .toList();
+            List<String> words = new ArrayList<>();
+            int from = source.offset();
+            for (byte[] word : InlineSyntax.split(source.array(), from, from + lineEnd(source))) {
+                words.add(new String(word, ISO_8859_1));
+            }
+            return words;
         } catch (ProtocolException e) {
             throw CommandException.error(ifMalformed);
         }

@@ -10,6 +10,7 @@ import dev.olivine.server.dispatch.runner.RequestProcessor;
 import dev.olivine.server.dispatch.runner.RequestProcessor.OnLoss;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.frontend.FrontendServices;
+import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Transaction;
@@ -147,7 +148,7 @@ public final class LocalClient implements AutoCloseable {
             mayRunLua =
                     (mayRunLua && session.multi().transaction() != null)
                             || (command != null && command.isIn(AclCategory.SCRIPTING));
-            if (mayRunLua && !StackProbe.hasRoomForScript()) {
+            if (mayRunLua && !Scripting.hasStackForScript()) {
                 return refuse("ERR this thread has too little stack left to run a script");
             }
             return run(request);
