@@ -51,19 +51,23 @@ heap_permille=$((machine_mb < 236 ? 500 : machine_mb > 983 ? 880 : 1000 - 118000
 flags=(
   "-XX:MaxRAMPercentage=${heap_permille%?}.${heap_permille: -1}"
   -Xms32m -XX:+UseG1GC -XX:G1HeapRegionSize=2m
-  -XX:NewSize=4m -XX:MaxNewSize=8m -XX:MaxGCPauseMillis=3
+  -XX:NewSize=4m "-XX:MaxNewSize=$((machine_mb > 983 ? 16 : 8))m" -XX:MaxGCPauseMillis=3
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=92 -XX:G1HeapWastePercent=1
   -XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=15 -XX:TrimNativeHeapInterval=2000
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement -XX:-ResizePLAB
   "${start[@]}" -XX:-SegmentedCodeCache
   -XX:CompileCommand=quiet
-  -XX:CompileCommand=dontinline,dev.olivine.server.dispatch.runner.CommandInvoker::runQueued
   '-XX:CompileCommand=BackgroundCompilation,*.BulkLoad*::*,false'
   '-XX:CompileCommand=BackgroundCompilation,*.KeyspaceLoader*::*,false'
   -XX:+ExitOnOutOfMemoryError
   --sun-misc-unsafe-memory-access=allow # For the protobuf in a cluster's Ratis.
 )
+for method in CommandInvoker::runQueued CommandMeter::{endTimed,log} RequestReader::parseBatch \
+  KeyTable::insert ScriptInterpreter::invoke Calls::fromJava HashPart::add LuaToReply::write \
+  VirtualThread::unpark NioSocketImpl::park; do
+  flags+=("-XX:CompileCommand=dontinline,*.$method")
+done
 # Trimming would stop every client, unless System.gc() starts a concurrent marking of G1's.
 if [[ ! ${OLIVINE_JAVA_OPTS:-} =~ -UseG1GC|\+DisableExplicitGC|-ExplicitGCInvokesConcurrent ]]; then
   flags+=(-Dolivine.trimsHeap=true -XX:+ExplicitGCInvokesConcurrent)

@@ -30,12 +30,11 @@ final class ReplyToLua {
 
     /** Pushes the one whole reply that starts at an offset. */
     static void push(LuaCall call, byte[] reply, int start) {
-        ReplyToLua reader = new ReplyToLua(call, reply, start);
+        // Each branch has its own reader, so that the JVM need not allocate the first.
         if (reply[start] == ':') {
-            reader.at++;
-            call.push((double) reader.integer());
+            call.push((double) new ReplyToLua(call, reply, start + 1).integer());
         } else {
-            call.push(reader.next());
+            call.push(new ReplyToLua(call, reply, start).next());
         }
     }
 
