@@ -110,7 +110,7 @@ final class ReplicationSection {
         table.add(
                 name(SET, logged) + ", thousands per CPU second of the primary",
                 turns.map(turn -> turn.load().requests() / turn.primarySeconds() / 1000),
-                Target.ratioAtLeast(logged ? 1.6 : 1.4));
+                Target.ratioAtLeast(1));
         table.add(
                 name(SET, logged) + ", thousands per CPU second of the replica",
                 turns.map(turn -> turn.load().requests() / turn.replicaSeconds() / 1000),

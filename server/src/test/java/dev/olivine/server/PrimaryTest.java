@@ -156,10 +156,12 @@ class PrimaryTest {
             assertThat(client.call("WAIT 1 1")).isEqualTo(":0");
             assertThat(reader.call("WAIT 1 0")).isEqualTo(":1");
             client.send(List.of("WAIT 1 0", "WAITAOF 0 1 1", "WAITAOF 0 1 0"));
-            assertThat(replica.read(3)).containsExactly("SELECT 0", "INCR n", "REPLCONF GETACK *");
+            assertThat(replica.read(3))
+                    .containsExactly("SELECT 0", "INCR n", "REPLCONF GETACK applied");
             replica.acknowledge();
             assertThat(client.read()).isEqualTo(":1");
             assertThat(client.read().toString()).endsWith(":0]");
+            assertThat(replica.read(1)).containsExactly("REPLCONF GETACK *");
             replica.send("REPLCONF ACK " + replica.offset + " FACK " + replica.offset);
             assertThat(client.read().toString()).endsWith(":1]");
         }

@@ -218,6 +218,19 @@ class ReplicaTest {
     }
 
     @Test
+    void requestForWhatIsAppliedStartsNoSync() throws IOException {
+        client.call("CONFIG SET appendfsync no");
+        long synced = primary.offset;
+        primary.awaitMessage("FACK " + synced);
+
+        primary.stream("SET a 1", "REPLCONF GETACK applied");
+        primary.awaitMessage("ACK " + primary.offset);
+
+        // A sync would be reported next. With none, the next is the acknowledgement of each second.
+        assertThat(primary.awaitMessage("ACK")).endsWith(" FACK " + synced);
+    }
+
+    @Test
     void onlyWhatIsSyncedIsAcknowledgedAsSynced() throws IOException {
         primary.awaitMessage("FACK " + primary.offset);
         Stall stall = new Stall(disk, Duration.ofMinutes(1));

@@ -2,6 +2,7 @@ package dev.olivine.persistence.backlog;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -95,6 +96,8 @@ final class MemoryBacklogStore implements BacklogStore {
     private byte[] newChunk() {
         byte[] chunk = spare == null ? new byte[CHUNK_BYTES] : spare;
         spare = null;
+        // This brings it into the cache in one sweep. Each short append would otherwise miss.
+        Arrays.fill(chunk, (byte) 0);
         return chunk;
     }
 }

@@ -95,7 +95,8 @@ public final class WaitCommands {
                         : CompletableFuture.completedFuture(true);
         long offset = offsetToReach(call);
         IntSupplier count = () -> primary.count(replica -> replica.hasSynced(offset));
-        CompletableFuture<?> enough = primary.when(offset, () -> count.getAsInt() >= replicas);
+        CompletableFuture<?> enough =
+                primary.whenSynced(offset, () -> count.getAsInt() >= replicas);
         CompletableFuture<?> both = CompletableFuture.allOf(synced, enough);
         var _ = both.whenComplete((_, _) -> enough.cancel(false));
         call.answerAfter(

@@ -15,6 +15,7 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.replication.replica.AckRequest;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.storage.UserData;
@@ -47,8 +48,16 @@ import java.util.function.Predicate;
 public final class Primary {
     private static final Logger LOG = LoggerFactory.getLogger(Primary.class);
 
+    /** One form of GETACK, and the offset up to which replicas have been asked it. */
+    private record AckQuestion(Effects command, AtomicLong offset) {
+        AckQuestion(AckRequest request) {
+            this(Effects.steeringReplicas(request.command()), new AtomicLong(-1));
+        }
+    }
+
     private final Effects ping = Effects.steeringReplicas(Request.of("PING"));
-    private final Effects getAck = Effects.steeringReplicas(Request.of("REPLCONF", "GETACK", "*"));
+    private final AckQuestion askApplied = new AckQuestion(AckRequest.APPLIED);
+    private final AckQuestion askSynced = new AckQuestion(AckRequest.SYNCED);
 
     final SnapshotSender snapshots;
 
@@ -65,9 +74,6 @@ public final class Primary {
 
     /** For each kind of replica, the latest place in the stream that it was unable to pass. */
     private final Map<ReplicaKind, StreamPosition> impassable = new ConcurrentHashMap<>();
-
-    /** The offset up to which replicas have been asked to acknowledge. */
-    private final AtomicLong askedOffset = new AtomicLong(-1);
 
     private volatile String lastRefusal = "";
     private volatile long pingedAtNanos = System.nanoTime();
@@ -168,9 +174,19 @@ public final class Primary {
      * @param offset what they must be asked to acknowledge, unless the condition holds already
      */
     public CompletableFuture<Boolean> when(long offset, BooleanSupplier condition) {
+        return ask(askApplied, offset, condition);
+    }
+
+    /** As {@link #when}, for a condition on what the replicas have synced. */
+    public CompletableFuture<Boolean> whenSynced(long offset, BooleanSupplier condition) {
+        return ask(askSynced, offset, condition);
+    }
+
+    private CompletableFuture<Boolean> ask(
+            AckQuestion question, long offset, BooleanSupplier condition) {
         CompletableFuture<Boolean> over = waiters.when(condition);
-        if (!over.isDone() && !replicas.isEmpty() && askedOffset.getAndSet(offset) != offset) {
-            steer(getAck);
+        if (!over.isDone() && !replicas.isEmpty() && question.offset.getAndSet(offset) != offset) {
+            steer(question.command);
         }
         return over;
     }

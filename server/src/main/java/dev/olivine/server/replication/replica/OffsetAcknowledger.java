@@ -30,8 +30,9 @@ final class OffsetAcknowledger implements AutoCloseable {
     private final ScheduledThreadPoolExecutor thread;
     private final AtomicBoolean asked = new AtomicBoolean();
 
+    private volatile long syncedOffset = NOTHING;
+
     // Only the acknowledging thread uses these.
-    private long syncedOffset = NOTHING;
     private long wantedOffset = NOTHING;
     private boolean syncing;
 
@@ -52,14 +53,30 @@ final class OffsetAcknowledger implements AutoCloseable {
     }
 
     /** Acknowledges at once, and again when that much is synced. */
-    void acknowledge() {
+    void acknowledgeAndSync() {
+        acknowledge();
         if (!asked.getAndSet(true)) {
             thread.execute(
                     () -> {
                         asked.set(false);
-                        report();
                         syncAll();
                     });
+        }
+    }
+
+    /** Acknowledges on the caller's thread. The monitor keeps the offsets in order on the wire. */
+    synchronized void acknowledge() {
+        String offset = Long.toString(persistence.replication().stream().position().offset());
+        try {
+            if (!isStreaming()) {
+                socket.sendKeepAlive();
+            } else if (syncedOffset == NOTHING) {
+                socket.send("REPLCONF", "ACK", offset);
+            } else {
+                socket.send("REPLCONF", "ACK", offset, "FACK", Long.toString(syncedOffset));
+            }
+        } catch (IOException e) {
+            LOG.debug("Cannot write to the primary, as the reader will find", e);
         }
     }
 
@@ -72,7 +89,7 @@ final class OffsetAcknowledger implements AutoCloseable {
     }
 
     private void tick() {
-        report();
+        acknowledge();
         if (isStreaming()
                 && settings.get(SettingCatalog.PERSISTENCE.appendFsync) != AppendFsync.NO) {
             syncAll();
@@ -96,25 +113,10 @@ final class OffsetAcknowledger implements AutoCloseable {
         syncing = false;
         if (succeeded) {
             syncedOffset = offset;
-            report();
+            acknowledge();
             if (wantedOffset > offset) {
                 syncAll();
             }
-        }
-    }
-
-    private void report() {
-        String offset = Long.toString(persistence.replication().stream().position().offset());
-        try {
-            if (!isStreaming()) {
-                socket.sendKeepAlive();
-            } else if (syncedOffset == NOTHING) {
-                socket.send("REPLCONF", "ACK", offset);
-            } else {
-                socket.send("REPLCONF", "ACK", offset, "FACK", Long.toString(syncedOffset));
-            }
-        } catch (IOException e) {
-            LOG.debug("Cannot write to the primary, as the reader will find", e);
         }
     }
 

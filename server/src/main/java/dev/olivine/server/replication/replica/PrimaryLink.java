@@ -218,8 +218,8 @@ public final class PrimaryLink {
         progress.phase = Phase.CONNECTED;
         try {
             // After a snapshot with no length, the primary waits for an acknowledgement.
-            acknowledger.acknowledge();
-            replica.apply(connection, start, progress, acknowledger::acknowledge, stopped);
+            acknowledger.acknowledgeAndSync();
+            replica.apply(connection, start, progress, acknowledger, stopped);
         } finally {
             progress.downSince = System.nanoTime();
             replica.become(RoleState.STALE);

@@ -21,6 +21,8 @@ import dev.olivine.server.dispatch.runner.EffectApplier;
 import dev.olivine.server.engine.MemoryReclaimer;
 import dev.olivine.storage.UserData;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -81,7 +83,7 @@ final class PrimaryStreamReader {
     }
 
     /** Goes on until it throws. */
-    void follow(InputStream in, Runnable acknowledge, CompletableFuture<?> stopped)
+    void follow(InputStream in, OffsetAcknowledger acknowledger, CompletableFuture<?> stopped)
             throws IOException {
         applier.stopPausingAt(stopped);
         InputStream kept = new KeptInput(in);
@@ -89,8 +91,11 @@ final class PrimaryStreamReader {
             while (true) {
                 readOffset += reader.fill(kept);
                 progress.readOffset = readOffset;
-                if (applyArrived()) {
-                    acknowledge.run();
+                AckRequest asked = applyArrived();
+                if (asked == AckRequest.SYNCED) {
+                    acknowledger.acknowledgeAndSync();
+                } else if (asked == AckRequest.APPLIED) {
+                    acknowledger.acknowledge();
                 }
                 reclaimer.makeRoom(0);
             }
@@ -103,14 +108,18 @@ final class PrimaryStreamReader {
         }
     }
 
-    /** Returns whether the primary asked for an acknowledgement. */
-    private boolean applyArrived() throws IOException, ProtocolException {
-        boolean asked = false;
+    /** Returns the most that the primary asked to have acknowledged, or null. */
+    private @Nullable AckRequest applyArrived() throws IOException, ProtocolException {
+        AckRequest asked = null;
         try {
             for (Request request = reader.next(); request != null; request = reader.next()) {
-                if (request.is(
-                        0, "replconf")) { // It is part of the link's protocol, and no command.
-                    asked |= request.count() > 1 && request.is(1, "getack");
+                // REPLCONF is part of the link's protocol, and no command.
+                if (request.is(0, "replconf")) {
+                    if (asked != AckRequest.SYNCED
+                            && request.count() > 1
+                            && request.is(1, "getack")) {
+                        asked = AckRequest.of(request);
+                    }
                 } else {
                     logPosition =
                             Math.max(

@@ -98,7 +98,7 @@ public final class Replica {
             PrimarySocket socket,
             StreamPosition start,
             ReplicationProgress progress,
-            Runnable acknowledge,
+            OffsetAcknowledger acknowledger,
             CompletableFuture<?> stopped)
             throws IOException {
         MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
@@ -113,7 +113,7 @@ public final class Replica {
                             reclaimer,
                             progress,
                             start)
-                    .follow(socket.input(), acknowledge, stopped);
+                    .follow(socket.input(), acknowledger, stopped);
         }
     }
 
