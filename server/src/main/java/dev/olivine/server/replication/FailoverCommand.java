@@ -35,9 +35,7 @@ public final class FailoverCommand {
     }
 
     private void failOver(ServerCall call) {
-        if (call.inTransaction()) {
-            throw CommandException.error("FAILOVER is not allowed inside a transaction");
-        } else if (call.remaining() == 1 && call.accept("ABORT")) {
+        if (call.remaining() == 1 && call.accept("ABORT")) {
             if (!failover.isRunning()) {
                 throw CommandException.error("No failover in progress.");
             }
