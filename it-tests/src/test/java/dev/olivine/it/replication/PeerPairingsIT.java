@@ -9,15 +9,12 @@ import dev.olivine.it.generator.RandomArguments;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 import java.util.List;
 import java.util.function.Consumer;
@@ -60,10 +57,11 @@ class PeerPairingsIT {
         for (String policy : List.of("always", "everysec")) {
             first.call("CONFIG", "SET", "appendfsync", policy);
             writeQuietly();
-            cutLinks();
             round(() -> List.of(first, relay).forEach(each -> each.call("BGREWRITEAOF")));
             round(() -> restart(first, ServerProcess::kill));
         }
+        cutLinks();
+        holdReplicasBack();
         evict();
         round(() -> restart(relay, ServerProcess::kill));
         round(() -> restart(first, ServerProcess::stop));
@@ -101,27 +99,11 @@ class PeerPairingsIT {
         round(() -> List.of(valkey, redis).forEach(this::restartEmpty), valkey, redis);
     }
 
-    /** The other peer is refused what it lacks, and gets the result by a full sync. */
-    @ParameterizedTest
-    @EnumSource(Peer.class)
-    void peerTakesOverAndIsFollowedThroughOlivine(Peer peer, Sandbox sandbox) {
+    @Test
+    void eachPeerTakesOverAndIsFollowedThroughOlivine(Sandbox sandbox) {
         start(sandbox, "--appendonly", "yes");
-        GroupMember leader = peer == VALKEY ? valkey : redis;
-        GroupMember[] others =
-                peer == VALKEY
-                        ? new GroupMember[] {redis, chainedRedis}
-                        : new GroupMember[] {valkey, chainedValkey};
-        round(() -> {});
-        first.handOverTo(leader);
-        writeQuietly(others);
-        cutLinks(others);
-        round(() -> restart(first, ServerProcess::kill), others);
-        restart(leader, ServerProcess::stop);
-        round(() -> {}, others);
-
-        leader.call("FLUSHALL"); // Its consumer groups may differ from its replicas'.
-        leader.handOverTo(first);
-        writeQuietly();
+        followAndTakeBackFrom(valkey, redis, chainedRedis);
+        followAndTakeBackFrom(redis, valkey, chainedValkey);
     }
 
     @Test
@@ -168,6 +150,20 @@ class PeerPairingsIT {
         group = new ReplicationGroup(first, relay, valkey, redis, chainedValkey, chainedRedis);
     }
 
+    /** The {@code others} are refused what only the leader has, and then take a full sync. */
+    private void followAndTakeBackFrom(GroupMember leader, GroupMember... others) {
+        first.handOverTo(leader);
+        writeQuietly(others);
+        cutLinks(others);
+        round(() -> restart(first, ServerProcess::kill), others);
+        restart(leader, ServerProcess::stop);
+        round(() -> {}, others);
+
+        leader.call("FLUSHALL"); // Its consumer groups may differ from its replicas'.
+        leader.handOverTo(first);
+        writeQuietly();
+    }
+
     private void round(Runnable failure, GroupMember... maySyncFully) {
         writers.write(group.leader(), failure);
         group.assertInStep(maySyncFully);
@@ -197,6 +193,17 @@ class PeerPairingsIT {
         round(
                 () -> primaries.forEach(each -> each.call("CLIENT", "KILL", "TYPE", "replica")),
                 maySyncFully);
+    }
+
+    /** Has the replicas apply each round only after its short deadlines have passed. */
+    private void holdReplicasBack() {
+        List<GroupMember> direct = List.of(valkey, redis, relay);
+        for (int i = 0; i < ROUNDS; i++) {
+            direct.forEach(each -> each.server().program().signal("STOP"));
+            writers.write(first, () -> {});
+            direct.forEach(each -> each.server().program().signal("CONT"));
+            group.assertInStep();
+        }
     }
 
     private void evict() {
