@@ -271,6 +271,7 @@ final class ServerAssembly {
         DataLimit heapLimit = DataLimit.of(engine.keyspace(), heap);
         CommandTable replayed = replayedCommands();
         replayed.add(new PublishCommands(channels).family(replayed));
+        replayed.countIn(table);
         EffectApplier applier =
                 new EffectApplier(
                         engine.forPrimaryStream(heapLimit),

@@ -59,6 +59,8 @@ class PeerFollowersIT {
                 .containsEntry("sync_partial_ok", "3");
         for (ServerProcess replica : replicas) {
             assertThat(Contents.of(replica)).isEqualTo(Contents.of(primary));
+            assertThat(replica.connect().info("commandstats").get("cmdstat_set"))
+                    .startsWith("calls=1,");
         }
     }
 

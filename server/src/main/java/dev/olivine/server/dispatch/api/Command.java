@@ -41,7 +41,7 @@ public final class Command {
             Set.of(AclCategory.SET, AclCategory.SORTEDSET, AclCategory.HASH, AclCategory.GEO);
 
     private final CommandBuilder declared;
-    private final CommandStats stats = new CommandStats();
+    private CommandStats stats = new CommandStats();
     private Consumer<? super ServerCall> body;
     private boolean copiesRequest;
 
@@ -330,6 +330,10 @@ public final class Command {
 
     public CommandStats stats() {
         return stats;
+    }
+
+    void countAs(Command other) {
+        stats = other.stats;
     }
 
     public List<CommandTip> tips() {

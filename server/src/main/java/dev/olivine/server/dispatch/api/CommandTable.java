@@ -114,6 +114,16 @@ public final class CommandTable {
         return totals;
     }
 
+    /** Has each command's calls count in another table's statistics. Call it before any runs. */
+    public void countIn(CommandTable other) {
+        for (Node node : all()) {
+            Node counterpart = other.named(node.command().name());
+            if (counterpart != null) {
+                node.command().countAs(counterpart.command());
+            }
+        }
+    }
+
     /** Returns the number of calls of all commands. */
     public long calls() {
         long calls = 0;

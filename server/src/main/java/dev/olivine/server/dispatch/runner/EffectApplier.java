@@ -92,6 +92,13 @@ public final class EffectApplier implements Replayer {
         meter = new CommandMeter(telemetry, monitors, units.call);
     }
 
+    /** Lets the statistics show every command that has been applied so far. */
+    public void publishCounts() {
+        if (meter != null) {
+            meter.publish();
+        }
+    }
+
     @Override
     public void lookAheadIn(RequestReader source) {
         units.prefetcher.lookAheadIn(source);

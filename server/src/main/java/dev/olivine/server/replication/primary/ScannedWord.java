@@ -65,7 +65,7 @@ final class ScannedWord {
         long number = -1;
         int at = (int) (length > MAX_KEPT_BYTES ? MAX_KEPT_BYTES : MAX_KEPT_BYTES - length);
         for (; at < MAX_KEPT_BYTES && end[at] >= '0' && end[at] <= '9'; at++) {
-            number = 10 * Math.clamp(number, 0, Integer.MAX_VALUE) + end[at] - '0';
+            number = 10L * Math.clamp(number, 0, Integer.MAX_VALUE) + end[at] - '0';
         }
         return number;
     }

@@ -26,22 +26,20 @@ record UnknownForm(
         int firstWord,
         Predicate<ScannedWord> showsIt,
         Predicate<ScannedWord> endsSearch) {
-    private static final Predicate<ScannedWord> AT_ONCE = _ -> true;
-    private static final Predicate<ScannedWord> NEVER = _ -> false;
     private static final Predicate<ScannedWord> AT_FIELD_COUNT = word -> word.follows("fields");
 
     /** Returns what Redis 8 has, and no Valkey. */
     static List<UnknownForm> onlyOfRedis() {
         return Stream.of(
                         commands("delex increx xackdel xcfgset xdelex xidmprecord xnack"),
-                        options("set", "ifne ifdeq ifdne", 3, NEVER),
-                        options("bitop", "diff diff1 andor one", 1, AT_ONCE),
+                        options("set", "ifne ifdeq ifdne", 3, _ -> false),
+                        options("bitop", "diff diff1 andor one", 1, _ -> true),
                         options(
                                 "xadd",
                                 "keepref delref acked idmp idmpauto",
                                 2,
                                 UnknownForm::isNewId),
-                        options("xtrim", "keepref delref acked", 2, NEVER),
+                        options("xtrim", "keepref delref acked", 2, _ -> false),
                         List.of(
                                 countingInputs("zunionstore"),
                                 countingInputs("zinterstore"),
@@ -56,7 +54,7 @@ record UnknownForm(
     static List<UnknownForm> onlyOfValkey() {
         return Stream.of(
                         commands("delifeq"),
-                        options("geosearchstore", "bypolygon", 3, NEVER),
+                        options("geosearchstore", "bypolygon", 3, _ -> false),
                         payloads("Valkey", RdbDialect::isOnlyOfValkey))
                 .flatMap(List::stream)
                 .toList();
@@ -67,14 +65,14 @@ record UnknownForm(
         return Stream.of(
                         commands("hexpire hexpireat hpexpire hpexpireat hpersist"),
                         commands("hgetdel hgetex hsetex msetex"),
-                        options("set", "ifeq", 3, NEVER))
+                        options("set", "ifeq", 3, _ -> false))
                 .flatMap(List::stream)
                 .toList();
     }
 
     private static List<UnknownForm> commands(String names) {
         return words(names)
-                .map(name -> new UnknownForm(name, upper(name), 0, AT_ONCE, AT_ONCE))
+                .map(name -> new UnknownForm(name, upper(name), 0, _ -> true, _ -> true))
                 .toList();
     }
 
@@ -98,7 +96,7 @@ record UnknownForm(
                 upper(command) + " AGGREGATE COUNT",
                 4,
                 word -> word.is("count") && word.follows("aggregate"),
-                NEVER);
+                _ -> false);
     }
 
     private static UnknownForm optionsAfterFields(String command, int wordsPerField) {
@@ -115,14 +113,14 @@ record UnknownForm(
         String form = " with a payload in " + product + "'s own format";
         Predicate<ScannedWord> shows = word -> isUnreadable.test(word.payloadVersion());
         return List.of(
-                new UnknownForm("restore", "RESTORE" + form, 3, shows, AT_ONCE),
-                new UnknownForm("restore-asking", "RESTORE-ASKING" + form, 3, shows, AT_ONCE),
+                new UnknownForm("restore", "RESTORE" + form, 3, shows, _ -> true),
+                new UnknownForm("restore-asking", "RESTORE-ASKING" + form, 3, shows, _ -> true),
                 new UnknownForm(
                         "function",
                         "FUNCTION RESTORE" + form,
                         2,
                         shows.and(word -> word.follows("restore")),
-                        AT_ONCE));
+                        _ -> true));
     }
 
     /**

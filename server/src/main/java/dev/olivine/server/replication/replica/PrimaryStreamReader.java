@@ -136,6 +136,7 @@ final class PrimaryStreamReader {
                     ? new IOException(e.getMessage())
                     : halt(e.request(), String.valueOf(e.getMessage()));
         } finally {
+            applier.publishCounts();
             advance();
         }
         return asked;
