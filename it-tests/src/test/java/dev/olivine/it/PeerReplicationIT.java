@@ -194,6 +194,8 @@ class PeerReplicationIT {
         writer.call("INCR", "n");
         writer.call("WAIT", 2, 0);
         reader.call("REPLICAOF", "NO", "ONE");
+        reader.call(
+                "SET", "diverged", 1); // With no write of its own it would go on by partial sync.
         reader.call("CONFIG", "SET", "masteruser", "", "masterauth", "");
         reader.call("SLAVEOF", "127.0.0.1", relay.port());
         reader.awaitStat("replica_full_syncs", 2);

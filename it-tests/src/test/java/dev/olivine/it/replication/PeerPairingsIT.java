@@ -36,6 +36,7 @@ import java.util.stream.Stream;
  * that peer through Olivine.
  */
 @Tag("peer")
+@Tag("slow")
 @ExtendWith(Fixtures.class)
 class PeerPairingsIT {
     private static final int ROUNDS = Integer.getInteger("rounds", 1);

@@ -59,6 +59,10 @@ class PeerUnknownFormsIT {
             HSETEX h FIELDS 1 a 1 PXAT 4200000000000
             HPEXPIREAT h 4200000000000 GT FIELDS 2 fields 0
             HPEXPIREAT h 4200000000000 FIELDS 1 a GT
+            HGETDEL h fields 1 x
+            HGETDEL h junk 1 x
+            HPERSIST h FIELDS 1 x
+            HPERSIST h junk 1 x
             GEOSEARCHSTORE bypolygon g FROMLONLAT 1 1 BYRADIUS 1 m
             GEOSEARCHSTORE to g BYPOLYGON 3 0 0 0 3 3 0
             """;

@@ -58,7 +58,7 @@ public final class ConnectionCommands {
                         .summary("Returns PONG, or the message.")
                         .differs(
                                 "After a disk failure it gets `-MISCONF` only on a primary that has"
-                                    + " replicas.")
+                                        + " replicas.")
                         .runsWithServer(this::ping),
                 control("echo message")
                         .arity(2)

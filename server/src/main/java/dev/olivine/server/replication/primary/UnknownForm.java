@@ -54,6 +54,7 @@ record UnknownForm(
     static List<UnknownForm> onlyOfValkey() {
         return Stream.of(
                         commands("delifeq"),
+                        List.of(withoutFieldsKeyword("hgetdel"), withoutFieldsKeyword("hpersist")),
                         options("geosearchstore", "bypolygon", 3, _ -> false),
                         payloads("Valkey", RdbDialect::isOnlyOfValkey))
                 .flatMap(List::stream)
@@ -107,6 +108,16 @@ record UnknownForm(
                 AT_FIELD_COUNT.and(
                         count -> count.wordsAfter() > wordsPerField * count.leadingNumber()),
                 AT_FIELD_COUNT);
+    }
+
+    /** Valkey takes any word in the place of FIELDS, and passes it on. */
+    private static UnknownForm withoutFieldsKeyword(String command) {
+        return new UnknownForm(
+                command,
+                upper(command) + " without FIELDS",
+                2,
+                word -> !word.is("fields"),
+                _ -> true);
     }
 
     private static List<UnknownForm> payloads(String product, IntPredicate isUnreadable) {
