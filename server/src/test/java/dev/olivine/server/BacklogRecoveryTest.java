@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /** A backlog on disk, through crashes, damage and failed writes. */
@@ -135,6 +136,31 @@ class BacklogRecoveryTest {
             client.await("INCR later", ":1");
             assertThat(replica.read(4))
                     .containsExactly("SELECT 0", "INCR kept", "SELECT 1", "INCR later");
+        }
+    }
+
+    @Test
+    void snapshotIsNotPlacedAfterAMessageThatTheLogLoses() throws IOException {
+        client.call("CONFIG SET appendfsync always");
+        CompletableFuture<Boolean> writing = new CompletableFuture<>();
+        CompletableFuture<Boolean> mayFail = new CompletableFuture<>();
+        disk.fault =
+                (step, file) -> {
+                    if (step.equals("write") && file.toString().endsWith(".aof")) {
+                        writing.complete(true);
+                        mayFail.join();
+                        throw new IOException("disk full");
+                    }
+                };
+        try (FakeReplica replica = new FakeReplica(primary)) {
+            client.send(List.of("PUBLISH news lost"));
+            writing.join();
+            replica.send("PSYNC ? -1");
+            replica.awaitAnyByte();
+            mayFail.complete(true);
+            assertThat(replica.readLine()).startsWith("-ERR Cannot take a snapshot");
+        } finally {
+            mayFail.complete(true);
         }
     }
 

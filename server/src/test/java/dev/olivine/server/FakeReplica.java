@@ -117,7 +117,14 @@ final class FakeReplica implements AutoCloseable {
         return readLine();
     }
 
-    private String readLine() throws IOException {
+    /** Waits for the answer, or for an empty line that says that it is yet to come. */
+    void awaitAnyByte() throws IOException {
+        in.mark(1);
+        var _ = in.read();
+        in.reset();
+    }
+
+    String readLine() throws IOException {
         StringBuilder line = new StringBuilder();
         for (int next = in.read(); next != '\n' || line.isEmpty(); next = in.read()) {
             if (next < 0) {

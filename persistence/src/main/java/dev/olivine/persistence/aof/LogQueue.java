@@ -178,12 +178,31 @@ public final class LogQueue implements EffectLog {
 
     @Override
     public long appendMessages(Effects messages) {
-        if (mode != QueueMode.ON) {
-            stream.enterMessages(messages);
-            return 0;
+        // The caller may hold no shard, so only this lock keeps the log from being switched between
+        // the test of the mode and the append.
+        lock.lock();
+        try {
+            if (mode != QueueMode.ON) {
+                stream.enterMessages(messages);
+                return 0;
+            }
+            // Their frames would use up the room that a failed log has left for units.
+            return isRefusing() ? 0 : lanes.appendMessages(messages);
+        } finally {
+            lock.unlock();
         }
-        // Their frames would use up the room that a failed log has left for units.
-        return isRefusing() ? 0 : lanes.appendMessages(messages);
+    }
+
+    /**
+     * Returns the position of the last frame that has entered the stream, or 0 if it is settled.
+     */
+    public long unsettledInStream() {
+        lock.lock();
+        try {
+            return mode == QueueMode.ON ? contents.lastUnsettledFrame() : 0;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Makes all that has been appended enter the replication stream. It does not wait. */

@@ -97,6 +97,11 @@ final class QueueContents {
         return position > lastTaken;
     }
 
+    /** Returns the position of the last frame that has left the lanes, or 0 if it is settled. */
+    long lastUnsettledFrame() {
+        return lastTaken > settled ? lastTaken : 0;
+    }
+
     /** Returns the first frame that the writer must write itself, or null. */
     @Nullable PendingFrame firstHandedOver() {
         return handedOver.peek();

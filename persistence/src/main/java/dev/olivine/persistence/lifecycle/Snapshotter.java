@@ -133,7 +133,6 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private <T> TakenSnapshot<T> take(Supplier<T> whileLocked) {
         return locked(
                 () -> {
-                    logPosition = locked.logPosition();
                     if (stream.exists()) {
                         queue.enterStream();
                     }
@@ -141,11 +140,15 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                     changesAtSnapshot = KeyspaceTotals.of(locked).changes();
                     snapshotMillis = clock.millis();
                     flushesAtSnapshot = locked.whole().flushes() - repeatedFlushes;
-                    return new TakenSnapshot<>(
-                            locked.whole().snapshot(),
-                            whileLocked.get(),
-                            snapshotMillis,
-                            flushesAtSnapshot);
+                    TakenSnapshot<T> taken =
+                            new TakenSnapshot<>(
+                                    locked.whole().snapshot(),
+                                    whileLocked.get(),
+                                    snapshotMillis,
+                                    flushesAtSnapshot);
+                    // Its place in the stream also counts messages, which stamp no shard.
+                    logPosition = Math.max(locked.logPosition(), queue.unsettledInStream());
+                    return taken;
                 });
     }
 
