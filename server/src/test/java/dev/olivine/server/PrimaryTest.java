@@ -168,6 +168,23 @@ class PrimaryTest {
     }
 
     @Test
+    void stalledReplicaOfAStreamThatHasEndedIsNotCountedForTheNext() throws IOException {
+        try (TestServer other = new TestServer(new MemoryDisk(2));
+                FakeReplica stalled = FakeReplica.following(primary)) {
+            List<String> large = Collections.nCopies(120, "SET k " + "x".repeat(50_000));
+            client.pipeline(large.subList(0, 1));
+            stalled.read(2);
+            stalled.acknowledge();
+            client.pipeline(large);
+            client.call("REPLICAOF 127.0.0.1 " + other.server.port());
+            client.await("ROLE", "connected");
+            assertThat(client.pipeline(List.of("REPLICAOF NO ONE", "INCR n", "WAIT 1 1")))
+                    .containsExactly("+OK", ":1", ":0");
+            client.await("INFO replication", "connected_slaves:0");
+        }
+    }
+
+    @Test
     void writesNeedEnoughGoodReplicas() throws IOException {
         client.pipeline(List.of("MULTI", "INCR n"));
         try (InlineClient admin = primary.newClient()) {

@@ -33,6 +33,11 @@ public final class BacklogReader implements AutoCloseable {
         return count;
     }
 
+    /** Returns why nothing more can be read, or null while it is open. */
+    public @Nullable String endReason() {
+        return endReason;
+    }
+
     /** Returns whether the backlog has dropped bytes that were still to be read, for their size. */
     public boolean hasFallenBehind() {
         return TOO_FAR_BEHIND.equals(endReason);

@@ -24,7 +24,7 @@ import java.util.function.Predicate;
  * The primaries that this directory has taken over from. A {@code replicaof} setting may not name
  * one: a forgotten line in a file would replace every write since with that server's older data.
  *
- * <p>A primary stops being one of them when a command asks to follow it, or when it connects as a
+ * <p>A primary stops being one of them when a command asks to follow it, or when it has synced as a
  * replica. It then has this server's writes, and may rightly take over again.
  *
  * <p>It can also catch up and be elected while this server is down. A start script that has asked
@@ -69,7 +69,7 @@ final class FormerPrimaries {
         change(known -> known.remove(primary.text()));
     }
 
-    /** Removes the entries for a server that has connected as a replica. */
+    /** Removes the entries for a server that has synced as a replica. */
     void remove(ConnectedReplica replica) {
         String port = " " + replica.port();
         try {

@@ -94,11 +94,11 @@ public final class ConnectedReplica {
     }
 
     public boolean hasApplied(long offset) {
-        return appliedOffset >= offset;
+        return appliedOffset >= offset && isOnThisStream();
     }
 
     public boolean hasSynced(long offset) {
-        return syncedOffset >= offset;
+        return syncedOffset >= offset && isOnThisStream();
     }
 
     @Override
@@ -124,6 +124,12 @@ public final class ConnectedReplica {
         heardAtNanos = System.nanoTime();
     }
 
+    /** Returns why the backlog has ended its stream, or null if it has not. */
+    @Nullable String streamEndReason() {
+        BacklogReader place = reader;
+        return place == null ? null : place.endReason();
+    }
+
     boolean hasFallenBehind() {
         BacklogReader place = reader;
         return place != null && place.hasFallenBehind();
@@ -140,5 +146,10 @@ public final class ConnectedReplica {
 
     @Nullable String dropReason() {
         return dropReason.get();
+    }
+
+    /** Its offsets say nothing about a stream that has replaced the one that it was sent. */
+    private boolean isOnThisStream() {
+        return reader != null && streamEndReason() == null;
     }
 }

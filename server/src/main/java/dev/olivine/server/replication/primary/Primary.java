@@ -67,7 +67,7 @@ public final class Primary {
     private final Settings settings;
     private final ServerCounters counters;
     private final Lock roleLock;
-    private final Consumer<ConnectedReplica> onAdmitted;
+    private final Consumer<ConnectedReplica> onSynced;
     private final BacklogSizer sizer;
     private final AckWaiters waiters = new AckWaiters();
     private final List<ConnectedReplica> replicas = new CopyOnWriteArrayList<>();
@@ -84,7 +84,7 @@ public final class Primary {
      * Makes one with no replicas.
      *
      * @param roleLock is held by whoever changes the server's role
-     * @param onAdmitted hears of each replica that is about to be synced
+     * @param onSynced hears of each replica whose data is known to lie on this server's stream
      */
     public Primary(
             Engine engine,
@@ -94,14 +94,14 @@ public final class Primary {
             ClientMemoryPool buffers,
             ThreadFactory threads,
             Lock roleLock,
-            Consumer<ConnectedReplica> onAdmitted) {
+            Consumer<ConnectedReplica> onSynced) {
         this.engine = engine;
         this.persistence = persistence;
         this.stream = persistence.replication().stream();
         this.settings = settings;
         this.counters = counters;
         this.roleLock = roleLock;
-        this.onAdmitted = onAdmitted;
+        this.onSynced = onSynced;
         this.snapshots =
                 new SnapshotSender(
                         threads, counters.of(ServerCounters.Counter.TOTAL_NET_REPL_OUTPUT_BYTES));
@@ -203,18 +203,7 @@ public final class Primary {
             sizer.update(settings);
         }
         countForWrites(settings);
-        for (ConnectedReplica replica : replicas) {
-            if (replica.acknowledges
-                    && replica.isOnline()
-                    && replica.lagSeconds() > settings.get(SettingCatalog.REPLICA.timeout)) {
-                replica.drop("it was silent for longer than repl-timeout");
-            } else if (replica.hasFallenBehind()) {
-                // Its thread may be stuck in a write, and so not find this out.
-                dropForOutput(replica, BacklogReader.TOO_FAR_BEHIND);
-            } else if (sizer.hasStayedOverSoftLimit(replica, settings)) {
-                dropForOutput(replica, "it stayed over client-output-buffer-limit");
-            }
-        }
+        replicas.forEach(this::dropIfDue);
         if (replicas.isEmpty() && stream.source() == StreamSource.THIS_SERVER) {
             pingedAtNanos = System.nanoTime();
             endStreamIfUnneeded();
@@ -272,7 +261,6 @@ public final class Primary {
         if (closed) {
             throw new SyncRefusedException("ERR the server is stopping");
         }
-        onAdmitted.accept(replica);
         StreamPosition barrier = impassable.getOrDefault(replica.kind, StreamPosition.NONE);
         boolean isBarred =
                 known.offset() <= barrier.offset()
@@ -289,6 +277,10 @@ public final class Primary {
         if (replica.drop(reason)) {
             count(ServerCounters.Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS, 1);
         }
+    }
+
+    void noteSynced(ConnectedReplica replica) {
+        onSynced.accept(replica);
     }
 
     void noteAck() {
@@ -320,6 +312,22 @@ public final class Primary {
     private void steer(Effects command) {
         if (stream.source() == StreamSource.THIS_SERVER) {
             persistence.sendToReplicas(command);
+        }
+    }
+
+    /** A replica's own thread may be stuck in a write, and so not find any of this out. */
+    private void dropIfDue(ConnectedReplica replica) {
+        String streamEnd = replica.streamEndReason();
+        if (replica.acknowledges
+                && replica.isOnline()
+                && replica.lagSeconds() > settings.get(SettingCatalog.REPLICA.timeout)) {
+            replica.drop("it was silent for longer than repl-timeout");
+        } else if (replica.hasFallenBehind()) {
+            dropForOutput(replica, BacklogReader.TOO_FAR_BEHIND);
+        } else if (streamEnd != null) {
+            replica.drop(streamEnd);
+        } else if (sizer.hasStayedOverSoftLimit(replica, settings)) {
+            dropForOutput(replica, "it stayed over client-output-buffer-limit");
         }
     }
 

@@ -97,6 +97,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
         Subscription partial = primary.subscribe(replica, request.known());
         if (partial != null) {
             use(partial.reader());
+            primary.noteSynced(replica);
             primary.count(Counter.SYNC_PARTIAL_OK, 1);
             boolean learnsId = session.syncOptions().has(Capability.PSYNC2);
             SnapshotSender.write(
@@ -108,6 +109,13 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
         String endMark = session.syncOptions().has(Capability.EOF) ? primary.newEndMark() : null;
         primary.snapshots.send(this, endMark, out);
         LOG.info("The replica {} has been sent its snapshot", replica);
+        var _ =
+                acknowledged.thenAccept(
+                        hasLoaded -> {
+                            if (hasLoaded) {
+                                primary.noteSynced(replica);
+                            }
+                        });
         replica.noteHeard();
         replica.state = SyncState.ONLINE;
         if (endMark != null) {
