@@ -137,6 +137,47 @@ class FailoverTest {
     }
 
     @Test
+    void failoverInsideATransactionStartsAsThatEnds() throws IOException {
+        assertThat(first.client.pipeline(List.of("MULTI", "FAILOVER", "INCR n", "EXEC")))
+                .endsWith(List.of("+OK", ":1"));
+        first.client.await("ROLE", "connected");
+        assertThat(second.client.call("INCR n")).isEqualTo(":2");
+    }
+
+    @Test
+    void transactionCannotBothFailOverAndFollow() throws IOException {
+        second.client.call("CLIENT PAUSE 60000 WRITE");
+        String follow = "REPLICAOF " + address(second);
+        assertThat(first.client.pipeline(List.of("MULTI", "INCR n", "FAILOVER", follow, "EXEC")))
+                .last()
+                .asString()
+                .endsWith("the role is unchanged: a failover is in progress");
+        assertThat(first.client.pipeline(List.of("FAILOVER ABORT", "INCR n"))).endsWith(":2");
+        second.client.call("CLIENT UNPAUSE");
+    }
+
+    @Test
+    void replicaWithWritesOfItsOwnGivesFullSyncsOnceItTakesOver() throws IOException {
+        TestServer chained = startFollowing(second, new MemoryDisk(3));
+        second.client.pipeline(List.of("CONFIG SET replica-read-only no", "SET local 1"));
+        first.client.call("FAILOVER");
+        first.client.await("ROLE", "connected");
+        awaitSameData(second, first);
+        awaitSameData(second, chained);
+    }
+
+    @Test
+    void formerPrimaryThatAskedForTheDataButNeverLoadedItIsStillNotFollowed() throws IOException {
+        second.client.call("REPLICAOF NO ONE");
+        second.client.call("SET later 1");
+        try (FakeReplica old = new FakeReplica(second, "listening-port " + first.server.port())) {
+            assertThat(old.psync("?", -1)).startsWith("+FULLRESYNC");
+        }
+        TestServer restarted = start(replicaDisk.afterKill(), "--replicaof", address(first));
+        assertThat(restarted.client.call("ROLE")).startsWith("[master");
+    }
+
+    @Test
     void promotionThatFailsInsideATransactionIsReportedAndUndone() throws IOException {
         replicaDisk.fault =
                 (_, file) -> {

@@ -41,6 +41,7 @@ public final class ReplicationRole {
     private volatile RoleState state;
     private volatile boolean starting;
     private volatile boolean lacksReplicas;
+    private volatile boolean hasLocalWrites;
     private volatile String primaryAddress = "";
     private volatile CompletableFuture<Boolean> changed = new CompletableFuture<>();
 
@@ -85,6 +86,15 @@ public final class ReplicationRole {
         this.lacksReplicas = lacksReplicas;
     }
 
+    /** Returns whether this replica's own clients may have written since its last full sync. */
+    public boolean hasLocalWrites() {
+        return hasLocalWrites;
+    }
+
+    public void noteLocalWrite() {
+        hasLocalWrites = true;
+    }
+
     /** Returns the error by which a replica sends a client to its primary. */
     public String redirection() {
         return "REDIRECT " + primaryAddress;
@@ -98,6 +108,9 @@ public final class ReplicationRole {
     /** Changes the role. Every shard must be locked. */
     public void become(RoleState next) {
         state = next;
+        if (next == RoleState.PRIMARY || next == RoleState.LOADING) {
+            hasLocalWrites = false;
+        }
         CompletableFuture<Boolean> waitedFor = changed;
         changed = new CompletableFuture<>();
         waitedFor.complete(true);

@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /**
@@ -63,7 +62,7 @@ final class Failover {
     private final Engine engine;
     private final Persistence persistence;
     private final ThreadFactory threads;
-    private final AtomicReference<FailoverState> state = new AtomicReference<>(FailoverState.NONE);
+    private volatile FailoverState state = FailoverState.NONE;
 
     /** Completes with the reason if the latest failover is aborted. */
     private volatile CompletableFuture<String> aborted = new CompletableFuture<>();
@@ -82,25 +81,28 @@ final class Failover {
     }
 
     FailoverState state() {
-        return state.get();
+        return state;
     }
 
     boolean isRunning() {
-        return state.get() != FailoverState.NONE;
+        return state != FailoverState.NONE;
     }
 
-    /** Holds writes back and starts, unless a failover is running. No shard may be locked. */
-    boolean start(FailoverPlan plan) {
-        if (!state.compareAndSet(FailoverState.NONE, FailoverState.WAITING)) {
-            return false;
-        }
+    /**
+     * Holds writes back and starts. The caller holds the role's lock, and no failover is running.
+     */
+    void start(FailoverPlan plan) {
         CompletableFuture<String> abort = new CompletableFuture<>();
+        CompletableFuture<Boolean> ended = new CompletableFuture<>();
+        // These come first, so that whoever sees the state can abort this very failover.
         aborted = abort;
+        running = ended;
+        state = FailoverState.WAITING;
         engine.holdWrites();
-        running =
+        var _ =
                 CompletableFuture.runAsync(
-                        () -> run(plan, abort), task -> threads.newThread(task).start());
-        return true;
+                                () -> run(plan, abort), task -> threads.newThread(task).start())
+                        .whenComplete((_, _) -> ended.complete(true));
     }
 
     /** Stops a failover that is running, and waits until it has ended. */
@@ -112,21 +114,23 @@ final class Failover {
     private void run(FailoverPlan plan, CompletableFuture<String> abort) {
         try {
             Endpoint target = awaitTarget(plan, abort);
-            state.set(FailoverState.HANDING_OVER);
+            state = FailoverState.HANDING_OVER;
             // Sentinel sends CONFIG REWRITE here as soon as it sees the replica take over.
             replication.recordSetting(target);
             PrimaryLink link = replication.newLink(target);
             link.askToTakeOver(abort);
-            replication.follow(link);
+            replication.followSuccessor(link);
             LOG.info("{} has taken over", target);
         } catch (IOException e) {
+            String reason = abort.getNow(DataException.describe(e));
+            abort.complete(reason); // This closes any connection to the target.
             LOG.warn(
                     "The failover is aborted, and this server stays the primary: {}",
-                    UserData.in(abort.getNow(DataException.describe(e))));
+                    UserData.in(reason));
         } finally {
             replication.recordSetting(replication.followed());
             engine.pause().release();
-            state.set(FailoverState.NONE);
+            state = FailoverState.NONE;
         }
     }
 

@@ -82,7 +82,7 @@ public final class FailoverCommand {
         Primary primary = replication.primary();
         Endpoint target = plan.target();
         if (failover.isRunning()) {
-            throw inProgress();
+            throw CommandException.error("FAILOVER already in progress.");
         } else if (replication.followed() != null) {
             throw CommandException.error("FAILOVER is not valid when server is a replica.");
         } else if (primary.replicas().isEmpty()) {
@@ -99,13 +99,9 @@ public final class FailoverCommand {
     }
 
     private void start(FailoverPlan plan) {
-        check(plan); // The rest of a transaction may have changed the role.
-        if (!failover.start(plan)) {
-            throw inProgress();
+        // Another client, or the rest of a transaction, may have changed the role.
+        if (!replication.startFailover(plan, () -> check(plan))) {
+            throw CommandException.error("FAILOVER is not valid while the server is stopping.");
         }
-    }
-
-    private static CommandException inProgress() {
-        return CommandException.error("FAILOVER already in progress.");
     }
 }

@@ -15,6 +15,7 @@ import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.replication.Failover.FailoverPlan;
 import dev.olivine.server.replication.primary.Primary;
 import dev.olivine.server.replication.replica.LinkServices;
 import dev.olivine.server.replication.replica.PrimaryLink;
@@ -180,7 +181,6 @@ public final class Replication implements AutoCloseable {
      */
     @Override
     public void close() {
-        failover.abort("the server is stopping");
         lock.lock();
         try {
             closed = true;
@@ -188,6 +188,7 @@ public final class Replication implements AutoCloseable {
         } finally {
             lock.unlock();
         }
+        failover.abort("the server is stopping");
     }
 
     /**
@@ -261,20 +262,39 @@ public final class Replication implements AutoCloseable {
         return new PrimaryLink(target, services, progress);
     }
 
-    /** Follows a primary by a link that has not been started. */
-    void follow(PrimaryLink next) throws IOException {
+    /** Follows a primary, unless a failover is running. */
+    void follow(Endpoint wanted) throws IOException {
         changeRole(
                 () -> {
-                    if (isFollowing(next.primary())) {
-                        return;
+                    if (failover.isRunning()) {
+                        throw new IOException("a failover is in progress");
+                    } else if (!isFollowing(wanted)) {
+                        replaceLink(newLink(wanted));
                     }
-                    formerPrimaries.remove(next.primary());
-                    stopLink();
-                    if (isHalted()) {
-                        stream.end(); // Only a full sync gets past the command that halted it.
-                    }
-                    startLink(next);
                 });
+    }
+
+    /** Ends a failover, given the link on which its target has taken over. */
+    void followSuccessor(PrimaryLink next) throws IOException {
+        changeRole(() -> replaceLink(next));
+    }
+
+    /**
+     * Starts a failover, unless the server is stopping. Returns whether it has.
+     *
+     * @param check throws to refuse it. The role cannot change between that and the start.
+     */
+    boolean startFailover(FailoverPlan plan, Runnable check) {
+        lock.lock();
+        try {
+            if (!closed) {
+                check.run();
+                failover.start(plan);
+            }
+            return !closed;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /**
@@ -320,6 +340,9 @@ public final class Replication implements AutoCloseable {
         progress.reset();
         followedBefore.clear();
         stream.lead();
+        if (engine.role().hasLocalWrites()) {
+            stream.end(); // The stream lacks them, so a partial sync would leave them out.
+        }
         services.replica().become(RoleState.PRIMARY);
         followed = null;
     }
@@ -334,6 +357,15 @@ public final class Replication implements AutoCloseable {
         }
         stream.lead();
         followed = null;
+    }
+
+    private void replaceLink(PrimaryLink next) throws IOException {
+        formerPrimaries.remove(next.primary());
+        stopLink();
+        if (isHalted()) {
+            stream.end(); // Only a full sync gets past the command that halted it.
+        }
+        startLink(next);
     }
 
     private void startLink(PrimaryLink next) {

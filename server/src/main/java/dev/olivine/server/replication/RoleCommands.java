@@ -122,7 +122,7 @@ public final class RoleCommands {
         if (wanted == null) {
             replication.promote(force);
         } else {
-            replication.follow(replication.newLink(wanted));
+            replication.follow(wanted);
         }
     }
 

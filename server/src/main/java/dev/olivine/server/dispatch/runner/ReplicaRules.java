@@ -106,6 +106,7 @@ final class ReplicaRules {
         } else if (needs.mayWrite() && refusal == null) {
             // A write over a key that is only hidden would do something else in a replay.
             locked.useExpiry(ExpiryMode.REMOVE);
+            role.noteLocalWrite();
         }
         return refusal;
     }
