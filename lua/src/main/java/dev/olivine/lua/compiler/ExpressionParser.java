@@ -41,6 +41,9 @@ import java.util.List;
 
 /** Parses expressions, by precedence climbing. */
 final class ExpressionParser {
+    /** Most lists are no longer, and an ArrayList would start with room for ten. */
+    static final int USUAL_LIST_LENGTH = 3;
+
     private final Lexer lexer;
     private final Scopes scopes;
     private final StatementParser statements;
@@ -56,7 +59,7 @@ final class ExpressionParser {
     }
 
     List<Expression> list() {
-        List<Expression> list = new ArrayList<>();
+        List<Expression> list = new ArrayList<>(USUAL_LIST_LENGTH);
         Expression last = expression();
         while (lexer.accept(COMMA)) {
             list.add(settled(last));

@@ -1,5 +1,6 @@
 package dev.olivine.lua.compiler;
 
+import static dev.olivine.lua.compiler.ExpressionParser.USUAL_LIST_LENGTH;
 import static dev.olivine.lua.compiler.TokenType.ASSIGN;
 import static dev.olivine.lua.compiler.TokenType.BREAK;
 import static dev.olivine.lua.compiler.TokenType.CLOSE_PARENTHESIS;
@@ -74,7 +75,7 @@ final class StatementParser {
     FunctionLiteral functionBody(int line, boolean isMethod) {
         int mark = scopes.mark();
         OpenFunction function = scopes.openFunction(line);
-        List<Variable> parameters = new ArrayList<>();
+        List<Variable> parameters = new ArrayList<>(USUAL_LIST_LENGTH);
         lexer.expect(OPEN_PARENTHESIS);
         if (isMethod) {
             parameters.add(scopes.declareImplicit("self"));
@@ -145,7 +146,7 @@ final class StatementParser {
     }
 
     private Statement ifStatement(int line) {
-        List<Clause> clauses = new ArrayList<>();
+        List<Clause> clauses = new ArrayList<>(USUAL_LIST_LENGTH);
         do {
             lexer.advance();
             Expression condition = expressions.expression();
@@ -248,7 +249,7 @@ final class StatementParser {
 
     /** Declares a name, and any more that follow it after commas. */
     private List<Variable> variables(Symbol first) {
-        List<Variable> variables = new ArrayList<>();
+        List<Variable> variables = new ArrayList<>(USUAL_LIST_LENGTH);
         variables.add(scopes.declare(first));
         while (lexer.accept(COMMA)) {
             variables.add(scopes.declare(lexer.expectName()));
@@ -275,7 +276,7 @@ final class StatementParser {
         if (first instanceof Invocation) {
             return new CallStatement(first);
         }
-        List<Expression> targets = new ArrayList<>();
+        List<Expression> targets = new ArrayList<>(USUAL_LIST_LENGTH);
         targets.add(assigned(first));
         while (lexer.accept(COMMA)) {
             targets.add(assigned(expressions.suffixed()));

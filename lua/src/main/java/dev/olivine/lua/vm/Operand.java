@@ -4,6 +4,7 @@ import dev.olivine.lua.value.LuaString;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
@@ -28,7 +29,20 @@ public record Operand(
     private static final Operand[] COMMON =
             IntStream.range(0, 64).mapToObj(Operand::unnamed).toArray(Operand[]::new);
 
+    private static final Operand[] SMALL_NUMBERS =
+            IntStream.range(0, 16).mapToObj(n -> newConstant((double) n)).toArray(Operand[]::new);
+
     public static Operand constant(@Nullable Object value) {
+        int index = value instanceof Double number ? number.intValue() : -1;
+        // Double.equals tells 0 from -0.
+        return index >= 0
+                        && index < SMALL_NUMBERS.length
+                        && Objects.equals(SMALL_NUMBERS[index].constant, value)
+                ? SMALL_NUMBERS[index]
+                : newConstant(value);
+    }
+
+    private static Operand newConstant(@Nullable Object value) {
         return new Operand(-1, value instanceof Double n ? n : Double.NaN, value, null, null);
     }
 
