@@ -31,7 +31,7 @@ final class FieldNames {
         }
         long low = word(source, from, length);
         long high = length > Long.BYTES ? word(source, from + Long.BYTES, length - Long.BYTES) : 0;
-        int slot = (int) ((low * SPREAD + high) * SPREAD >>> (Long.SIZE - SLOT_BITS));
+        int slot = (int) (((low * SPREAD + high) * SPREAD) >>> (Long.SIZE - SLOT_BITS));
         LuaString name = names[slot];
         if (name == null
                 || words[2 * slot] != low
