@@ -17,7 +17,6 @@ import java.util.stream.IntStream;
 
 /** Redis 8's additions to streams, where their clock, their waits or their storage matter. */
 class StreamAdditionsTest {
-    private static final String FULL = "XINFO STREAM %s FULL COUNT 0";
 
     private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
     private final MemoryDisk disk = new MemoryDisk(1);
@@ -188,7 +187,8 @@ class StreamAdditionsTest {
     }
 
     private static String describe(InlineClient client, String key) throws IOException {
-        return client.call(FULL.formatted(key)).replaceAll("radix-tree-\\w+, :\\d+", "");
+        return client.call("XINFO STREAM %s FULL COUNT 0".formatted(key))
+                .replaceAll("radix-tree-\\w+, :\\d+", "");
     }
 
     private long memoryUsage() throws IOException {
