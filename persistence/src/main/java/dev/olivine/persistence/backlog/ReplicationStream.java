@@ -147,8 +147,8 @@ public final class ReplicationStream {
                 publishedDatabase = position.database();
                 backlog.publish(position.offset());
                 if (position.offset() > framed.offset()) {
-                    framed.set(
-                            position.offset(), position.database()); // The log was off or starting.
+                    // While the log is off or starting, no frame moves this on.
+                    framed.set(position.offset(), position.database());
                 }
             }
         } finally {

@@ -99,9 +99,13 @@ public final class OutgoingSnapshot implements Closeable {
             lock.unlock();
         }
         int count = (int) Math.min(written - readOffset, target.length);
-        byte[] bytes = count == target.length ? target : new byte[count];
-        source.read(readOffset, bytes);
-        System.arraycopy(bytes, 0, target, 0, count == target.length ? 0 : count);
+        if (count == target.length) {
+            source.read(readOffset, target);
+        } else {
+            byte[] rest = new byte[count];
+            source.read(readOffset, rest);
+            System.arraycopy(rest, 0, target, 0, count);
+        }
         readOffset += count;
         return count == 0 ? -1 : count;
     }

@@ -5,7 +5,7 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.replication.primary.ConnectedReplica;
-import dev.olivine.server.replication.primary.Primary;
+import dev.olivine.server.replication.primary.ConnectedReplicas;
 import dev.olivine.server.replication.replica.PrimaryLink;
 import dev.olivine.storage.UserData;
 
@@ -136,17 +136,18 @@ final class Failover {
 
     private Endpoint awaitTarget(FailoverPlan plan, CompletableFuture<String> abort)
             throws IOException {
-        Primary primary = replication.primary();
+        ConnectedReplicas replicas = replication.primary().replicas();
         long end = persistence.streamOffsetOfWrites();
         Predicate<ConnectedReplica> isReady =
                 replica -> plan.allows(replica) && replica.hasApplied(end);
-        CompletableFuture<Boolean> caughtUp = primary.when(end, () -> primary.count(isReady) > 0);
+        CompletableFuture<Boolean> caughtUp =
+                replicas.whenApplied(end, () -> replicas.count(isReady) > 0);
         if (plan.timeoutMillis() > 0) {
             var _ = caughtUp.completeOnTimeout(false, plan.timeoutMillis(), TimeUnit.MILLISECONDS);
         }
         CompletableFuture.anyOf(caughtUp, abort).join();
         caughtUp.cancel(false);
-        Optional<ConnectedReplica> ready = primary.replicas().stream().filter(isReady).findFirst();
+        Optional<ConnectedReplica> ready = replicas.list().stream().filter(isReady).findFirst();
         if (abort.isDone() || (ready.isEmpty() && !plan.force())) {
             throw new IOException("no replica caught up in time");
         }

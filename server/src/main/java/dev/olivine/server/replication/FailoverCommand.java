@@ -8,7 +8,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.replication.Failover.FailoverPlan;
-import dev.olivine.server.replication.primary.Primary;
+import dev.olivine.server.replication.primary.ConnectedReplicas;
 
 /** FAILOVER. */
 public final class FailoverCommand {
@@ -79,21 +79,21 @@ public final class FailoverCommand {
     }
 
     private void check(FailoverPlan plan) {
-        Primary primary = replication.primary();
+        ConnectedReplicas replicas = replication.primary().replicas();
         Endpoint target = plan.target();
         if (failover.isRunning()) {
             throw CommandException.error("FAILOVER already in progress.");
         } else if (replication.followed() != null) {
             throw CommandException.error("FAILOVER is not valid when server is a replica.");
-        } else if (primary.replicas().isEmpty()) {
+        } else if (replicas.isEmpty()) {
             throw CommandException.error("FAILOVER requires connected replicas.");
         } else if (plan.force() && (plan.timeoutMillis() == 0 || target == null)) {
             throw CommandException.error(
                     "FAILOVER with force option requires both a timeout and target HOST and IP.");
-        } else if (target != null && primary.count(replica -> replica.isAt(target)) == 0) {
+        } else if (target != null && replicas.count(replica -> replica.isAt(target)) == 0) {
             throw CommandException.error("FAILOVER target HOST and PORT is not a replica.");
         } else if (target != null
-                && primary.count(replica -> replica.isAt(target) && replica.isOnline()) == 0) {
+                && replicas.count(replica -> replica.isAt(target) && replica.isOnline()) == 0) {
             throw CommandException.error("FAILOVER target replica is not online.");
         }
     }

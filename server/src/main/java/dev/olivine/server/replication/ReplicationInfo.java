@@ -8,7 +8,7 @@ import dev.olivine.persistence.backlog.StreamStatus;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.replication.primary.ConnectedReplica;
-import dev.olivine.server.replication.primary.Primary;
+import dev.olivine.server.replication.primary.ConnectedReplicas;
 import dev.olivine.server.replication.replica.ReplicationProgress;
 
 import java.util.LinkedHashMap;
@@ -61,11 +61,11 @@ final class ReplicationInfo {
     }
 
     private void addReplicas() {
-        Primary primary = replication.primary();
-        List<ConnectedReplica> replicas = primary.replicas();
+        ConnectedReplicas connected = replication.primary().replicas();
+        List<ConnectedReplica> replicas = connected.list();
         fields.put("connected_slaves", replicas.size());
-        if (Primary.requiresReplicas(settings)) {
-            fields.put("min_slaves_good_slaves", primary.countGood(settings));
+        if (ConnectedReplicas.areRequired(settings)) {
+            fields.put("min_slaves_good_slaves", connected.countGood(settings));
         }
         for (int i = 0; i < replicas.size(); i++) {
             ConnectedReplica replica = replicas.get(i);

@@ -175,7 +175,7 @@ public final class RoleCommands {
 
     private void describePrimary(long offset, Reply reply) {
         List<ConnectedReplica> online =
-                replication.primary().replicas().stream()
+                replication.primary().replicas().list().stream()
                         .filter(ConnectedReplica::isOnline)
                         .toList();
         reply.array(3);

@@ -11,6 +11,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTip;
 import dev.olivine.server.dispatch.api.ServerCall;
+import dev.olivine.server.replication.primary.ConnectedReplicas;
 import dev.olivine.server.replication.primary.Primary;
 
 import java.util.concurrent.CompletableFuture;
@@ -19,10 +20,10 @@ import java.util.function.IntSupplier;
 /** WAIT and WAITAOF. */
 public final class WaitCommands {
     private final Persistence persistence;
-    private final Primary primary;
+    private final ConnectedReplicas connected;
 
     public WaitCommands(Persistence persistence, Primary primary) {
-        this.primary = primary;
+        this.connected = primary.replicas();
         this.persistence = persistence;
     }
 
@@ -68,9 +69,9 @@ public final class WaitCommands {
         long replicas = call.nextLong();
         long timeoutMillis = BlockingTimeout.nextMillis(call);
         long offset = offsetToReach(call);
-        IntSupplier count = () -> primary.count(replica -> replica.hasApplied(offset));
+        IntSupplier count = () -> connected.count(replica -> replica.hasApplied(offset));
         call.answerAfter(
-                primary.when(offset, () -> count.getAsInt() >= replicas),
+                connected.whenApplied(offset, () -> count.getAsInt() >= replicas),
                 timeoutMillis,
                 reply -> reply.integer(count.getAsInt()));
     }
@@ -94,9 +95,9 @@ public final class WaitCommands {
                         ? persistence.requestSync()
                         : CompletableFuture.completedFuture(true);
         long offset = offsetToReach(call);
-        IntSupplier count = () -> primary.count(replica -> replica.hasSynced(offset));
+        IntSupplier count = () -> connected.count(replica -> replica.hasSynced(offset));
         CompletableFuture<?> enough =
-                primary.whenSynced(offset, () -> count.getAsInt() >= replicas);
+                connected.whenSynced(offset, () -> count.getAsInt() >= replicas);
         CompletableFuture<?> both = CompletableFuture.allOf(synced, enough);
         var _ = both.whenComplete((_, _) -> enough.cancel(false));
         call.answerAfter(

@@ -7,15 +7,12 @@ import dev.olivine.persistence.backlog.ReplicationStream.StreamSource;
 import dev.olivine.persistence.backlog.ReplicationStream.Subscription;
 import dev.olivine.persistence.backlog.StreamPosition;
 import dev.olivine.persistence.backlog.StreamStatus;
-import dev.olivine.persistence.log.Effects;
 import dev.olivine.persistence.sync.SnapshotExports;
-import dev.olivine.protocol.Request;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
-import dev.olivine.server.replication.replica.AckRequest;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.storage.UserData;
@@ -28,36 +25,22 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * This server's side towards its replicas. A replica has that side too, for those chained behind
- * it. While no replica has ever connected it has no thread, no backlog and no cost for writes.
+ * Admits replicas, serves them, and drops them. A replica does so too, for those chained behind it.
+ * While no replica has ever connected it has no thread, no backlog and no cost for writes.
  */
 public final class Primary {
     private static final Logger LOG = LoggerFactory.getLogger(Primary.class);
-
-    /** One form of GETACK, and the offset up to which replicas have been asked it. */
-    private record AckQuestion(Effects command, AtomicLong offset) {
-        AckQuestion(AckRequest request) {
-            this(Effects.steeringReplicas(request.command()), new AtomicLong(-1));
-        }
-    }
-
-    private final Effects ping = Effects.steeringReplicas(Request.of("PING"));
-    private final AckQuestion askApplied = new AckQuestion(AckRequest.APPLIED);
-    private final AckQuestion askSynced = new AckQuestion(AckRequest.SYNCED);
 
     final SnapshotSender snapshots;
 
@@ -69,8 +52,7 @@ public final class Primary {
     private final Lock roleLock;
     private final Consumer<ConnectedReplica> onSynced;
     private final BacklogSizer sizer;
-    private final AckWaiters waiters = new AckWaiters();
-    private final List<ConnectedReplica> replicas = new CopyOnWriteArrayList<>();
+    private final ConnectedReplicas replicas;
 
     /** For each kind of replica, the latest place in the stream that it was unable to pass. */
     private final Map<ReplicaKind, StreamPosition> impassable = new ConcurrentHashMap<>();
@@ -105,28 +87,13 @@ public final class Primary {
         this.snapshots =
                 new SnapshotSender(
                         threads, counters.of(ServerCounters.Counter.TOTAL_NET_REPL_OUTPUT_BYTES));
+        this.replicas = new ConnectedReplicas(persistence, engine.role(), settings);
         this.sizer = new BacklogSizer(stream, engine.keyspace(), buffers);
         applySettings(settings);
     }
 
-    public List<ConnectedReplica> replicas() {
-        return List.copyOf(replicas);
-    }
-
-    public int count(Predicate<ConnectedReplica> which) {
-        return (int) replicas.stream().filter(which).count();
-    }
-
-    /** Counts the replicas that {@code min-replicas-to-write} accepts. */
-    public int countGood(Settings current) {
-        int maxLag = current.get(SettingCatalog.PRIMARY.minReplicasMaxLag);
-        return count(replica -> replica.isFollowing() && replica.lagSeconds() <= maxLag);
-    }
-
-    /** Returns whether the settings make writes depend on replicas. */
-    public static boolean requiresReplicas(Settings current) {
-        return current.get(SettingCatalog.PRIMARY.minReplicasToWrite) > 0
-                && current.get(SettingCatalog.PRIMARY.minReplicasMaxLag) > 0;
+    public ConnectedReplicas replicas() {
+        return replicas;
     }
 
     /** Returns how much the backlog keeps for replicas that are away. */
@@ -151,7 +118,6 @@ public final class Primary {
         } finally {
             neededAtNanos = System.nanoTime();
             replicas.remove(replica);
-            noteAck();
             session.end();
         }
     }
@@ -168,33 +134,10 @@ public final class Primary {
         }
     }
 
-    /**
-     * Returns a future that completes once a condition on the replicas holds. Cancel it to give up.
-     *
-     * @param offset what they must be asked to acknowledge, unless the condition holds already
-     */
-    public CompletableFuture<Boolean> when(long offset, BooleanSupplier condition) {
-        return ask(askApplied, offset, condition);
-    }
-
-    /** As {@link #when}, for a condition on what the replicas have synced. */
-    public CompletableFuture<Boolean> whenSynced(long offset, BooleanSupplier condition) {
-        return ask(askSynced, offset, condition);
-    }
-
-    private CompletableFuture<Boolean> ask(
-            AckQuestion question, long offset, BooleanSupplier condition) {
-        CompletableFuture<Boolean> over = waiters.when(condition);
-        if (!over.isDone() && !replicas.isEmpty() && question.offset.getAndSet(offset) != offset) {
-            steer(question.command);
-        }
-        return over;
-    }
-
     /** Puts settings into effect, which may not have been published yet. */
     public void applySettings(Settings current) {
         sizer.update(current);
-        countForWrites(current);
+        replicas.updateWriteRefusal(current);
     }
 
     /** Sends pings, and drops silent replicas and an unused backlog. A timer calls it. */
@@ -202,8 +145,8 @@ public final class Primary {
         if (sizer.hasWork()) {
             sizer.update(settings);
         }
-        countForWrites(settings);
-        replicas.forEach(this::dropIfDue);
+        replicas.updateWriteRefusal(settings);
+        replicas.list().forEach(this::dropIfDue);
         if (replicas.isEmpty() && stream.source() == StreamSource.THIS_SERVER) {
             pingedAtNanos = System.nanoTime();
             endStreamIfUnneeded();
@@ -214,7 +157,7 @@ public final class Primary {
         if (secondsSince(pingedAtNanos) >= settings.get(SettingCatalog.PRIMARY.pingPeriod)
                 && !engine.pause().isHeld()) {
             pingedAtNanos = System.nanoTime();
-            steer(ping);
+            replicas.ping();
         }
     }
 
@@ -224,22 +167,9 @@ public final class Primary {
     public void close(Duration patience) {
         closed = true;
         if (!replicas.isEmpty()) {
-            engine.holdWrites(); // Keys would otherwise go on expiring.
-            long end = persistence.streamOffsetOfWrites();
-            Predicate<ConnectedReplica> lags =
-                    replica -> replica.isFollowing() && !replica.hasApplied(end);
-            BooleanSupplier caughtUp = () -> count(lags) == 0;
-            // Asking moves the stream on, so with no log the dump would have to be saved again.
-            // Replicas acknowledge each second without being asked.
-            (persistence.logStatus().enabled() ? when(end, caughtUp) : waiters.when(caughtUp))
-                    .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
-            replicas.stream()
-                    .filter(lags)
-                    .forEach(
-                            late -> LOG.warn("Stopping before the replica {} has caught up", late));
+            awaitCatchUp(patience);
         }
-        replicas.forEach(replica -> replica.drop("the server is stopping"));
+        replicas.list().forEach(replica -> replica.drop("the server is stopping"));
     }
 
     /** Admits a replica. Returns the stream from its position, or null if it needs a full sync. */
@@ -275,7 +205,7 @@ public final class Primary {
 
     void dropForOutput(ConnectedReplica replica, String reason) {
         if (replica.drop(reason)) {
-            count(ServerCounters.Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS, 1);
+            addTo(ServerCounters.Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS, 1);
         }
     }
 
@@ -283,12 +213,7 @@ public final class Primary {
         onSynced.accept(replica);
     }
 
-    void noteAck() {
-        countForWrites(settings);
-        waiters.checkAll();
-    }
-
-    void count(ServerCounters.Counter counter, long amount) {
+    void addTo(ServerCounters.Counter counter, long amount) {
         counters.of(counter).add(amount);
     }
 
@@ -300,19 +225,21 @@ public final class Primary {
         return stream.newId();
     }
 
-    private synchronized void countForWrites(Settings current) {
-        engine.role()
-                .setLacksReplicas(
-                        requiresReplicas(current)
-                                && countGood(current)
-                                        < current.get(SettingCatalog.PRIMARY.minReplicasToWrite));
-    }
-
-    /** A replica passes on only what its own primary sends, so there this does nothing. */
-    private void steer(Effects command) {
-        if (stream.source() == StreamSource.THIS_SERVER) {
-            persistence.sendToReplicas(command);
-        }
+    private void awaitCatchUp(Duration patience) {
+        engine.holdWrites(); // Keys would otherwise go on expiring.
+        long end = persistence.streamOffsetOfWrites();
+        Predicate<ConnectedReplica> lags =
+                replica -> replica.isFollowing() && !replica.hasApplied(end);
+        BooleanSupplier noneLags = () -> replicas.count(lags) == 0;
+        // Asking moves the stream on, so with no log the dump would have to be saved again.
+        CompletableFuture<Boolean> caughtUp =
+                persistence.logStatus().enabled()
+                        ? replicas.whenApplied(end, noneLags)
+                        : replicas.whenWithoutAsking(noneLags);
+        caughtUp.completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS).join();
+        replicas.list().stream()
+                .filter(lags)
+                .forEach(late -> LOG.warn("Stopping before the replica {} has caught up", late));
     }
 
     /** A replica's own thread may be stuck in a write, and so not find any of this out. */

@@ -90,7 +90,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
 
     private void noteAck() {
         acknowledged.complete(true);
-        primary.noteAck();
+        primary.replicas().noteAck();
     }
 
     private void sync() throws IOException {
@@ -98,7 +98,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
         if (partial != null) {
             use(partial.reader());
             primary.noteSynced(replica);
-            primary.count(Counter.SYNC_PARTIAL_OK, 1);
+            primary.addTo(Counter.SYNC_PARTIAL_OK, 1);
             boolean learnsId = session.syncOptions().has(Capability.PSYNC2);
             SnapshotSender.write(
                     "+CONTINUE" + (learnsId ? " " + partial.start().id() : "") + "\r\n", out);
@@ -135,8 +135,8 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
     public void announce(OutgoingSnapshot snapshot) throws IOException {
         Subscription from = snapshot.takeSubscription();
         use(from.reader());
-        primary.count(Counter.SYNC_FULL, 1);
-        primary.count(Counter.SYNC_PARTIAL_ERR, request.known().isKnown() ? 1 : 0);
+        primary.addTo(Counter.SYNC_FULL, 1);
+        primary.addTo(Counter.SYNC_PARTIAL_ERR, request.known().isKnown() ? 1 : 0);
         LOG.info("The replica {} needs a full sync, at offset {}", replica, from.start().offset());
         replica.state = SyncState.SEND_BULK;
         if (request.isPsync()) {
@@ -165,7 +165,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
                                 .formatted(unknown.description(), replica.kind.product));
             }
             out.write(piece, 0, count);
-            primary.count(Counter.TOTAL_NET_REPL_OUTPUT_BYTES, count);
+            primary.addTo(Counter.TOTAL_NET_REPL_OUTPUT_BYTES, count);
         }
     }
 }
