@@ -46,6 +46,17 @@ class RenamedCommandsTest {
     }
 
     @Test
+    void aWaitingReadThatRunsAgainKeepsItsNewName() throws IOException {
+        try (TestServer server = start("XREADGROUP consume")) {
+            server.client.call("XGROUP CREATE s g 0 MKSTREAM");
+
+            assertThat(server.client.call("CONSUME GROUP g c CLAIM 1 BLOCK 210 STREAMS s >"))
+                    .isEqualTo("(nil)");
+            assertThat(server.client.call("INFO commandstats")).contains("xreadgroup:calls=3");
+        }
+    }
+
+    @Test
     void theLogIsTheSameWhateverTheNames() throws IOException {
         // SET and APPEND trade names, so a request that was logged as it came would do harm.
         String[] renames = {

@@ -24,7 +24,8 @@ import java.util.function.Predicate;
  * @param timeoutMillis 0 is never
  * @param ifLost the error for a key that expires or is evicted, if the wait depends on its keys.
  *     Then the attempt is also made when a key is deleted, and must fail.
- * @param retry the request to run when the timeout has passed, in place of a nil reply
+ * @param retry a request of the same command, to run when the timeout has passed in place of a nil
+ *     reply
  */
 public record BlockingRequest(
         List<Key> keys,

@@ -17,6 +17,7 @@ import dev.olivine.server.session.Reply;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -168,9 +169,18 @@ final class BlockedCommand {
         return seenPosition;
     }
 
-    /** Returns the request that is to give the reply, if {@link #finish} gave none. */
+    /**
+     * Returns the request that is to give the reply, if {@link #finish} gave none. It calls the
+     * command as the client did, since {@code rename-command} may have taken its own name away.
+     */
     @Nullable Request retry() {
-        return blockedClient.await() == WaitOutcome.RETRY_DUE ? blockingRequest.retry() : null;
+        Request retry = blockingRequest.retry();
+        if (retry == null || blockedClient.await() != WaitOutcome.RETRY_DUE) {
+            return null;
+        }
+        int start = request.offset(0);
+        return CommandRenamer.withName(
+                Arrays.copyOfRange(request.data(), start, start + request.length(0)), retry);
     }
 
     void abandon(UnitOfWork work) {

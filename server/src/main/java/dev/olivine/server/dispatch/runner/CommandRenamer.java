@@ -97,7 +97,8 @@ public final class CommandRenamer {
         }
     }
 
-    private static Request withName(byte[] name, Request request) {
+    /** Returns a copy of a request with another first word. */
+    static Request withName(byte[] name, Request request) {
         int wordBytes = RequestBuilder.sizeOf(name.length);
         for (int i = 1; i < request.count(); i++) {
             wordBytes += RequestBuilder.sizeOf(request.length(i));
