@@ -112,7 +112,7 @@ final class ServerCommands {
         table.add(new PauseCommands(engine.pause()).family());
         table.add(ClientFlagCommands.family());
         table.add(UnsupportedCommands.family());
-        table.add(new DebugCommand(settings, clients, debugSubcommands(parts, lifecycle)).family());
+        table.add(new DebugCommand(settings, debugSubcommands(parts, lifecycle)).family());
         table.add(ClusterCommands.family(table));
         table.add(new SubscribeCommands(parts.channels, clients).family());
         table.add(new PublishCommands(parts.channels).family(table));

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.olivine.server.frontend.network.TcpClientSocket;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -16,6 +17,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -56,7 +58,32 @@ class ProtectedModeTest {
         }
     }
 
-    /** Never connected: it sends one request, and only says that it comes from an address. */
+    @Test
+    void aRemoteClientThatIsKilledInItsTransactionIsStillRefusedDebug() throws IOException {
+        try (TestServer server =
+                        new TestServer(
+                                new MemoryDisk(1),
+                                "--protected-mode=no",
+                                "--enable-debug-command=local");
+                ServerSocket target = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
+                FakeSocket socket =
+                        new FakeSocket(
+                                InetAddress.ofLiteral("192.0.2.1"),
+                                "SET k v\r\nMULTI\r\nMIGRATE 127.0.0.1 %d k 0 1000\r\nDEBUG LOG x\r\nEXEC"
+                                        .formatted(target.getLocalPort()))) {
+            server.server.connections().admit(new TcpClientSocket(socket));
+            // The transaction waits in MIGRATE until this connection closes.
+            try (Socket _ = target.accept()) {
+                server.client.call("CLIENT KILL ADDR 192.0.2.1:1");
+            }
+
+            server.client.await("INFO commandstats", "cmdstat_debug:calls=1");
+            assertThat(server.client.call("INFO commandstats"))
+                    .containsPattern("cmdstat_debug:\\S*failed_calls=1");
+        }
+    }
+
+    /** Never connected: it sends its requests, and only says that it comes from an address. */
     private static final class FakeSocket extends Socket {
         private final InetAddress from;
         private final InputStream in;

@@ -24,6 +24,7 @@ public final class ClientSession {
     private final ReplyMode replyMode = new ReplyMode();
     private @Nullable SyncOptions syncOptions;
     private Set<ClientFlag> flags = Set.of();
+    private boolean isRemote;
     private boolean noTouch;
     private int database;
     private boolean hidesDatabase;
@@ -37,6 +38,16 @@ public final class ClientSession {
 
     public long id() {
         return id;
+    }
+
+    /** Returns whether it came over TCP from an address other than loopback. */
+    public boolean isRemote() {
+        return isRemote;
+    }
+
+    /** Notes where the client came from, before its first request. */
+    public void setRemote(boolean isRemote) {
+        this.isRemote = isRemote;
     }
 
     public MemoryAllowance allowance() {

@@ -9,12 +9,10 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.ServerCall;
-import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ClientSession;
 
 import org.jspecify.annotations.Nullable;
 
-import java.net.InetSocketAddress;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -54,13 +52,10 @@ public final class DebugCommand {
                     "STRUCTSIZE");
 
     private final Settings settings;
-    private final ClientRegistry clients;
     private final List<DebugSubcommand> subcommands;
 
-    public DebugCommand(
-            Settings settings, ClientRegistry clients, List<DebugSubcommand> subcommands) {
+    public DebugCommand(Settings settings, List<DebugSubcommand> subcommands) {
         this.settings = settings;
-        this.clients = clients;
         this.subcommands =
                 subcommands.stream().sorted(Comparator.comparing(DebugSubcommand::name)).toList();
     }
@@ -132,16 +127,8 @@ public final class DebugCommand {
         return switch (settings.get(SettingCatalog.ENABLE_DEBUG_COMMAND)) {
             case NO -> false;
             case YES -> true;
-            case LOCAL -> isLocal(session);
+            case LOCAL -> !session.isRemote();
         };
-    }
-
-    /** A client in this process has no connection, and one on a Unix socket has no IP address. */
-    private boolean isLocal(ClientSession session) {
-        ClientRegistry.Client client = clients.of(session);
-        return client == null
-                || !(client.link().remoteAddress() instanceof InetSocketAddress remote)
-                || remote.getAddress().isLoopbackAddress();
     }
 
     private void help(ServerCall call) {

@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.security.cert.X509Certificate;
 import java.util.Optional;
@@ -51,6 +52,12 @@ public interface ClientSocket extends Closeable {
     }
 
     SocketAddress remoteAddress();
+
+    /** Returns whether it comes over TCP from an address other than loopback. */
+    default boolean isRemote() {
+        return remoteAddress() instanceof InetSocketAddress remote
+                && !remote.getAddress().isLoopbackAddress();
+    }
 
     SocketAddress localAddress();
 }

@@ -22,7 +22,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.Optional;
@@ -202,14 +201,14 @@ public final class ConnectionManager {
     private boolean isProtectedFrom(ClientSocket clientSocket) {
         return settings.get(SettingCatalog.PROTECTED_MODE)
                 && server.accessControl().users().isOpen()
-                && clientSocket.remoteAddress() instanceof InetSocketAddress remote
-                && !remote.getAddress().isLoopbackAddress();
+                && clientSocket.isRemote();
     }
 
     /** Registers and starts a connection. Returns the error to send if that is not allowed. */
     private @Nullable String open(ClientSocket clientSocket) throws IOException {
         ClientMemoryAccount account = new ClientMemoryAccount(pool);
         ClientSession session = new ClientSession(clients.nextId(), account);
+        session.setRemote(clientSocket.isRemote());
         server.accessControl().logOut(session);
         Connection connection = new Connection(clientSocket, this, server, session, account);
         if (!reserveForConnection(account, CONNECTION_BYTES + clientSocket.idleBytes())) {
