@@ -128,6 +128,18 @@ class StreamAdditionsTest {
     }
 
     @Test
+    void theIndexForClaimCountsAsMemoryEvenIfNothingIsClaimed() throws IOException {
+        client.pipeline(Collections.nCopies(2000, "XADD s * f v"));
+        run("XREADGROUP GROUP g a STREAMS s >");
+        long before = memoryUsage();
+
+        now.incrementAndGet();
+        assertThat(client.call("XREADGROUP GROUP g a CLAIM 5000 STREAMS s >")).isEqualTo("(nil)");
+
+        assertThat(memoryUsage() - before).isGreaterThan(2000 * 12);
+    }
+
+    @Test
     void aWaitingReaderGetsAnEntryOnceItIsIdle() throws IOException {
         run("XADD s 1 f v; XREADGROUP GROUP g a STREAMS s >");
         try (InlineClient reader = blocked("XREADGROUP GROUP g b CLAIM 50 BLOCK 0 STREAMS s >")) {

@@ -192,8 +192,9 @@ public final class PendingList {
         deletedConsumers.add(consumer);
     }
 
-    /** Removes a few of the abandoned entries. */
+    /** Removes a few of the abandoned entries, and counts a tree by time that is new. */
     public void sweep() {
+        countTimeIndex();
         for (int step = 0; step < SWEPT_AT_ONCE && !deletedConsumers.isEmpty(); step++) {
             BTreeCursor left = walk(deletedConsumers.getLast(), StreamId.MIN, StreamId.MAX);
             if (left.remaining() == 0) {
