@@ -60,7 +60,7 @@ record LogEntry(ZonedDateTime time, Level level, String message, @Nullable Throw
                                     : TimestampFormat.LEGACY,
                             format);
             case ISO8601 -> ISO_TIME.format(time);
-            // This is no constant, so that only a server that uses it loads the names of months.
+            // A constant for this format would make every server load the names of months.
             case LEGACY ->
                     DateTimeFormatter.ofPattern("dd MMM uuuu HH:mm:ss.SSS", Locale.US).format(time);
             case MILLISECONDS -> Long.toString(time.toInstant().toEpochMilli());

@@ -39,7 +39,7 @@ final class OomScore {
     /** Writes the score if another is wanted than at the last call. A failure is logged once. */
     void update() {
         WantedScore wanted = wanted();
-        // A record's first equals would slow the start.
+        // The first call of a record's equals links method handles, which would slow the start.
         if (wanted.isRelative == lastTried.isRelative && wanted.score == lastTried.score) {
             return;
         }

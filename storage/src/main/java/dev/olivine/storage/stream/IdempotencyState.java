@@ -101,25 +101,25 @@ public final class IdempotencyState {
      * Returns the entry that was added for a message, or null if that is unknown or has expired.
      */
     public @Nullable StreamId find(Bytes producer, Bytes name, long now) {
-        ProducerMessages its = messagesOrNull(producer);
-        StreamId id = its == null ? null : its.find(name);
+        ProducerMessages messages = messagesOrNull(producer);
+        StreamId id = messages == null ? null : messages.find(name);
         return id == null || hasExpired(id, now) ? null : id;
     }
 
     public TrackedCounts tracked(long now) {
         int producers = 0;
-        int messages = 0;
-        for (ProducerMessages its : all()) {
-            int count = its.countFrom(id -> !hasExpired(id, now));
+        int total = 0;
+        for (ProducerMessages messages : all()) {
+            int count = messages.countFrom(id -> !hasExpired(id, now));
             producers += count > 0 ? 1 : 0;
-            messages += count;
+            total += count;
         }
-        return new TrackedCounts(producers, messages);
+        return new TrackedCounts(producers, total);
     }
 
     /** Returns the producers that have any message, expired or not. */
     public List<Bytes> producers() {
-        return all().stream().map(its -> its.producer).toList();
+        return all().stream().map(messages -> messages.producer).toList();
     }
 
     /** Returns the messages of one of the {@link #producers}, expired or not, the oldest first. */
@@ -130,22 +130,22 @@ public final class IdempotencyState {
     /** Remembers a message in place of any with its name, and drops those that it pushes out. */
     public void remember(IdempotentMessage message, long now) {
         SequencedMap<Bytes, ProducerMessages> producers = owned(partitionOf(message.producer()));
-        ProducerMessages its = producers.get(message.producer());
-        if (its == null) {
-            its = new ProducerMessages(Bytes.of(message.producer().toArray()), token);
+        ProducerMessages messages = producers.get(message.producer());
+        if (messages == null) {
+            messages = new ProducerMessages(Bytes.of(message.producer().toArray()), token);
         } else {
-            contentBytes -= its.heapBytes();
-            its = its.token == token ? its : its.copyFor(token);
+            contentBytes -= messages.heapBytes();
+            messages = messages.token == token ? messages : messages.copyFor(token);
         }
-        while (its.size() > 0 && hasExpired(its.oldest(), now)) {
-            its.dropOldest();
+        while (messages.size() > 0 && hasExpired(messages.oldest(), now)) {
+            messages.dropOldest();
         }
-        its.add(message.name(), message.id());
-        if (its.size() > limits.maxSize()) {
-            its.dropOldest();
+        messages.add(message.name(), message.id());
+        if (messages.size() > limits.maxSize()) {
+            messages.dropOldest();
         }
-        producers.putLast(its.producer, its);
-        contentBytes += its.heapBytes();
+        producers.putLast(messages.producer, messages);
+        contentBytes += messages.heapBytes();
         added++;
     }
 
@@ -207,7 +207,7 @@ public final class IdempotencyState {
         List<ProducerMessages> all = new ArrayList<>();
         for (ProducerPartition partition : partitions) {
             if (partition != null) {
-                partition.producers().forEach((_, its) -> all.add(its));
+                partition.producers().forEach((_, messages) -> all.add(messages));
             }
         }
         return all;

@@ -24,9 +24,6 @@ import java.util.function.Consumer;
  * yet removed, and count as neither a use, a hit nor a miss.
  */
 public final class KeyInspection {
-    /** The peers give the second of the last use in 24 bits. */
-    private static final int LRU_CLOCK_MASK = 0xFF_FFFF;
-
     private final Engine engine;
 
     public KeyInspection(Engine engine) {
@@ -122,7 +119,7 @@ public final class KeyInspection {
             text.append(" lfu_freq:").append(history.frequency(entry));
         } else {
             long idleSeconds = history.idleSeconds(entry);
-            text.append(" lru:").append((call.now() / 1000 - idleSeconds) & LRU_CLOCK_MASK);
+            text.append(" lru:").append(ObjectCommands.lruClock(call.now() / 1000 - idleSeconds));
             text.append(" lru_seconds_idle:").append(idleSeconds);
         }
         call.reply().status(text.toString());

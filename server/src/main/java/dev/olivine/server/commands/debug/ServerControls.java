@@ -1,5 +1,8 @@
 package dev.olivine.server.commands.debug;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.olivine.protocol.Doubles;
 import dev.olivine.server.commands.debug.DebugSubcommand.ShardUse;
 import dev.olivine.server.dispatch.api.CommandException;
@@ -120,7 +123,8 @@ public final class ServerControls {
     }
 
     private static void log(ServerCall call) {
-        LOG.warn("DEBUG LOG: {}", call.nextText().replaceAll("\\p{Cc}", " "));
+        String message = new String(call.nextText().getBytes(ISO_8859_1), UTF_8);
+        LOG.warn("DEBUG LOG: {}", message.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " "));
         call.reply().ok();
     }
 }

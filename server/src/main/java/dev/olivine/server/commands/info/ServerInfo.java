@@ -1,6 +1,7 @@
 package dev.olivine.server.commands.info;
 
 import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.commands.keys.ObjectCommands;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.engine.ExpiryPruner;
@@ -29,7 +30,6 @@ public final class ServerInfo implements InfoSection.Writer {
                     : OS_NAME.startsWith("Windows") ? "wepoll" : "kqueue";
 
     private static final long HZ = 1000 / ExpiryPruner.PERIOD.toMillis();
-    private static final int LRU_CLOCK_MASK = 0xFF_FFFF;
 
     private final String runId;
     private final int port;
@@ -80,7 +80,7 @@ public final class ServerInfo implements InfoSection.Writer {
                 .field("uptime_in_days", uptimeSeconds / 86_400)
                 .field("hz", HZ)
                 .field("configured_hz", Objects.requireNonNullElse(settings.showIgnored("hz"), HZ))
-                .field("lru_clock", (locked.now() / 1000) & LRU_CLOCK_MASK)
+                .field("lru_clock", ObjectCommands.lruClock(locked.now() / 1000))
                 .field("executable", EXECUTABLE)
                 .field("config_file", Objects.toString(settings.file(), ""))
                 .field("io_threads_active", 0)

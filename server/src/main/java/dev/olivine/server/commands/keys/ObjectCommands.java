@@ -74,6 +74,11 @@ public final class ObjectCommands {
         };
     }
 
+    /** Returns a Unix second in the 24 bits that Valkey and Redis keep of a key's last use. */
+    public static long lruClock(long seconds) {
+        return seconds & 0xFF_FFFF;
+    }
+
     /** Returns the name of Valkey's nearest form for a value. */
     public static String encoding(Entry entry) {
         if (entry.type() == ValueType.STREAM) {

@@ -171,9 +171,9 @@ final class StreamTrim {
         BitSet pending = new BitSet(ids.size());
         for (ConsumerGroup group : groups) {
             int at = 0;
-            for (Iterator<PendingEntry> its = group.pending(ids.getFirst(), ids.getLast());
-                    its.hasNext(); ) {
-                StreamId id = its.next().id();
+            for (Iterator<PendingEntry> entries = group.pending(ids.getFirst(), ids.getLast());
+                    entries.hasNext(); ) {
+                StreamId id = entries.next().id();
                 while (ids.get(at).isBefore(id)) {
                     at++;
                 }
