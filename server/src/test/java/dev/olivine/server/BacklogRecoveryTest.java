@@ -158,7 +158,7 @@ class BacklogRecoveryTest {
             replica.send("PSYNC ? -1");
             replica.awaitAnyByte();
             mayFail.complete(true);
-            assertThat(replica.readLine()).startsWith("-ERR Cannot take a snapshot");
+            assertThat(replica.readLine()).startsWith("-NOMASTERLINK Cannot take a snapshot");
         } finally {
             mayFail.complete(true);
         }

@@ -229,7 +229,7 @@ class PrimaryTest {
         try (FakeReplica back = new FakeReplica(primary, "version 8.1.0");
                 FakeReplica current = new FakeReplica(primary, "version 9.1.0")) {
             assertThat(back.psync(old.id, old.offset))
-                    .startsWith("-ERR")
+                    .startsWith("-NOMASTERLINK")
                     .contains("hash fields with a TTL", "Valkey before 9");
             assertThat(current.psync(old.id, old.offset)).isEqualTo("+CONTINUE");
         }

@@ -16,6 +16,7 @@ import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.replication.Failover.FailoverState;
 import dev.olivine.server.replication.primary.Primary;
+import dev.olivine.server.replication.primary.SyncRefusedException;
 import dev.olivine.server.replication.primary.SyncRequest;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ClientSession;
@@ -154,7 +155,9 @@ public final class SyncCommands {
         if (client == null) {
             throw CommandException.error("SYNC needs a socket to send its snapshot on");
         } else if (!persistence.hasDirectory()) {
-            throw CommandException.error("Cannot take a snapshot: " + NoDisk.REASON);
+            throw new CommandException(
+                    SyncRefusedException.forSnapshot(NoDisk.REASON)
+                            .reply(!options.isWithoutStream()));
         } else if (options.isWithoutStream()) {
             session.closing().after((_, out) -> primary.sendBackup(options.isOnlyFunctions(), out));
         } else if (options.isOnlyFunctions()) {

@@ -114,7 +114,7 @@ public final class Primary {
             session.serve(in);
         } catch (SyncRefusedException refusal) {
             logOnce(replica, String.valueOf(refusal.getMessage()));
-            refusal.sendTo(out);
+            refusal.sendTo(out, true);
         } finally {
             neededAtNanos = System.nanoTime();
             replicas.remove(replica);
@@ -130,7 +130,7 @@ public final class Primary {
                     null,
                     out);
         } catch (SyncRefusedException refusal) {
-            refusal.sendTo(out);
+            refusal.sendTo(out, false);
         }
     }
 
@@ -179,8 +179,7 @@ public final class Primary {
         try {
             RoleState state = engine.role().state();
             if (state.isReplica() && state != RoleState.REPLICA) {
-                throw new SyncRefusedException(
-                        "NOMASTERLINK Can't SYNC while not connected with my master");
+                throw new SyncRefusedException("Can't SYNC while not connected with my master");
             } else if (state == RoleState.PRIMARY) {
                 persistence.replication().lifecycle().ensureExists();
             }
@@ -189,7 +188,7 @@ public final class Primary {
             roleLock.unlock();
         }
         if (closed) {
-            throw new SyncRefusedException("ERR the server is stopping");
+            throw new SyncRefusedException("The server is stopping");
         }
         StreamPosition barrier = impassable.getOrDefault(replica.kind, StreamPosition.NONE);
         boolean isBarred =

@@ -2,6 +2,7 @@ package dev.olivine.server.replication.primary;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.FileThread;
 import dev.olivine.persistence.sync.OutgoingSnapshot;
 
@@ -101,7 +102,7 @@ final class SnapshotSender {
         try {
             return whole ? snapshot.awaitEnd(KEEP_ALIVE) : snapshot.awaitStart(KEEP_ALIVE);
         } catch (IOException e) {
-            throw SyncRefusedException.forSnapshot(e);
+            throw SyncRefusedException.forSnapshot(DataException.describe(e));
         }
     }
 
