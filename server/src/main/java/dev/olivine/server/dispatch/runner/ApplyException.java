@@ -7,23 +7,40 @@ import dev.olivine.protocol.Request;
  * data.
  */
 public final class ApplyException extends Exception {
-    private final transient Request request;
-    private final boolean passing;
-
-    ApplyException(Request request, String error, boolean passing) {
-        this(ErrorRedaction.withoutArguments(error, request), request.copy(), passing);
+    private enum ApplyFailure {
+        LASTING,
+        PASSING,
+        TOO_LARGE
     }
 
-    private ApplyException(String message, Request request, boolean passing) {
+    private final transient Request request;
+    private final ApplyFailure failure;
+
+    ApplyException(Request request, String error, boolean passing) {
+        this(
+                ErrorRedaction.withoutArguments(error, request),
+                request.copy(),
+                passing ? ApplyFailure.PASSING : ApplyFailure.LASTING);
+    }
+
+    private ApplyException(String message, Request request, ApplyFailure failure) {
         super(message);
         this.request = request;
-        this.passing = passing;
+        this.failure = failure;
+    }
+
+    /** Returns the failure of a command whose transaction has outgrown the memory for its queue. */
+    static ApplyException tooLarge(Request request) {
+        return new ApplyException(
+                "OOM not enough memory to queue this command",
+                request.copy(),
+                ApplyFailure.TOO_LARGE);
     }
 
     /** Returns the same failure, of a command whose transaction has been rolled back. */
     ApplyException inTransaction() {
         return new ApplyException(
-                getMessage() + "; none of its transaction was applied", request, passing);
+                getMessage() + "; none of its transaction was applied", request, failure);
     }
 
     public Request request() {
@@ -32,6 +49,11 @@ public final class ApplyException extends Exception {
 
     /** Returns whether nothing ran, for a reason that may pass, such as a full disk. */
     public boolean isPassing() {
-        return passing;
+        return failure == ApplyFailure.PASSING;
+    }
+
+    /** Returns whether nothing ran, because the transaction could not be queued whole. */
+    public boolean isTooLarge() {
+        return failure == ApplyFailure.TOO_LARGE;
     }
 }

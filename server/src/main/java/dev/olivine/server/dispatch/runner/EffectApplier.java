@@ -222,7 +222,7 @@ public final class EffectApplier implements Replayer {
     private void enqueue(Transaction queue, Command command, Request request)
             throws ApplyException {
         if (!session.multi().reserve(Transaction.cost(request))) {
-            throw new ApplyException(request, "OOM not enough memory to queue this command", false);
+            throw ApplyException.tooLarge(request);
         }
         queue.add(request, units.read(command, request), command.needs());
     }

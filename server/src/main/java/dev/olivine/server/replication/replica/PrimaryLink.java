@@ -55,6 +55,9 @@ public final class PrimaryLink {
     private Duration pause = FIRST_PAUSE;
     private int unreadableSnapshots;
 
+    /** Whether a partial sync would only bring again what could not be held. */
+    private boolean needsFullSync;
+
     public PrimaryLink(Endpoint primary, LinkServices services, ReplicationProgress progress) {
         this.primary = primary;
         this.services = services;
@@ -137,6 +140,7 @@ public final class PrimaryLink {
         } catch (ReplicationHaltedException e) {
             throw e;
         } catch (IOException e) {
+            needsFullSync |= e instanceof FullSyncNeededException;
             if (!isStopped()) {
                 pauseAfter(DataException.describe(e));
             }
@@ -154,10 +158,15 @@ public final class PrimaryLink {
             throw new IOException("the stream went on during the failover");
         }
         progress.phase = Phase.CONNECTING;
-        connection.connect(primary, services.tls());
-        progress.phase = Phase.HANDSHAKE;
-        return ReplicationHandshake.perform(
-                connection, services, parts.stream().resumePosition(), false);
+        try {
+            connection.connect(primary, services.tls());
+            progress.phase = Phase.HANDSHAKE;
+            StreamPosition known =
+                    needsFullSync ? StreamPosition.NONE : parts.stream().resumePosition();
+            return ReplicationHandshake.perform(connection, services, known, false);
+        } catch (IOException e) {
+            throw connection.withTlsAdvice(e);
+        }
     }
 
     private void converse(PrimarySocket connection) throws IOException {
@@ -198,11 +207,16 @@ public final class PrimaryLink {
                 progress.lacksWrites = false;
             }
             unreadableSnapshots = 0;
+            needsFullSync = false;
             return position;
         } catch (UnreadableException e) {
+            // Its own message is for a start that is refused.
+            String cause =
+                    "its snapshot cannot be read at offset %d: %s"
+                            .formatted(e.offset(), e.reason());
             throw ++unreadableSnapshots < MAX_UNREADABLE_SNAPSHOTS
-                    ? e
-                    : new ReplicationHaltedException(DataException.describe(e));
+                    ? new IOException(cause, e)
+                    : new ReplicationHaltedException(cause);
         } catch (DataException e) {
             throw new ReplicationHaltedException(DataException.describe(e));
         }

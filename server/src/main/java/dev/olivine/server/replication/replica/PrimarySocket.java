@@ -3,6 +3,7 @@ package dev.olivine.server.replication.replica;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.olivine.persistence.disk.DataException;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
@@ -62,6 +63,22 @@ final class PrimarySocket implements Closeable {
         Socket secured = tls.secureForReplication(socket, primary.host());
         in = new Watched(secured.getInputStream());
         out = secured.getOutputStream();
+    }
+
+    /**
+     * Adds what to check to the failure of a handshake, if TLS may be its cause. A server that is
+     * spoken to in the wrong way does not say so: it closes the connection, or stays silent.
+     */
+    IOException withTlsAdvice(IOException failure) {
+        if (!socket.isConnected() || receivedBytes() > 0) {
+            return failure;
+        }
+        String advice =
+                settings.get(SettingCatalog.TLS.replication)
+                        ? "check that its port takes TLS, and that each end trusts the authority of"
+                                + " the other's certificate"
+                        : "if its port takes TLS, set tls-replication yes";
+        return new IOException(DataException.describe(failure) + "; " + advice, failure);
     }
 
     /** Returns a stream that never ends: the loss of the primary is an exception. */

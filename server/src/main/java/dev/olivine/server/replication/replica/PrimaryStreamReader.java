@@ -100,6 +100,9 @@ final class PrimaryStreamReader {
                 reclaimer.makeRoom(0);
             }
         } catch (ProtocolException e) {
+            if (e.isOutOfMemory()) {
+                throw new FullSyncNeededException(appliedOffset);
+            }
             throw new ReplicationHaltedException(
                     "its stream cannot be read after offset " + appliedOffset + ": " + e.reply());
         } finally {
@@ -132,6 +135,9 @@ final class PrimaryStreamReader {
                 }
             }
         } catch (ApplyException e) {
+            if (e.isTooLarge()) {
+                throw new FullSyncNeededException(appliedOffset);
+            }
             throw e.isPassing()
                     ? new IOException(e.getMessage())
                     : halt(e.request(), String.valueOf(e.getMessage()));
