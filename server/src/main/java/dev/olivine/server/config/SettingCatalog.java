@@ -229,8 +229,9 @@ public final class SettingCatalog {
                             new OutputLimit(32L << 20, 8L << 20, 60)),
                     CHANGEABLE,
                     "Closes a client whose unread replies pass the hard size, or stay above the"
-                            + " soft size for the seconds. 0 is no limit. `pubsub` is for"
-                            + " subscribers. `replica` has no effect: Olivine has no replicas.");
+                        + " soft size for the seconds. 0 is no limit. `pubsub` is for subscribers."
+                        + " `replica` is how far one may [fall"
+                        + " behind](../operate/replication.md#the-backlog).");
     public static final Setting<MemoryShare> MAXMEMORY_CLIENTS =
             declare(
                     "maxmemory-clients",
@@ -270,7 +271,8 @@ public final class SettingCatalog {
                     SettingType.integer(0, Integer.MAX_VALUE),
                     10,
                     CHANGEABLE,
-                    "Seconds that clients get to take their last replies at shutdown.");
+                    "Seconds that clients get to take their last replies at shutdown, and replicas"
+                            + " to catch up.");
     public static final TelemetrySettings TELEMETRY = new TelemetrySettings();
     public static final LogSettings LOGGING = new LogSettings();
     public static final Setting<String> PIDFILE =
