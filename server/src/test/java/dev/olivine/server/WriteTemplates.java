@@ -77,6 +77,8 @@ final class WriteTemplates {
             ZREMRANGEBYSCORE z%i 0 1
             ZREMRANGEBYLEX z%i [b [c
             XDEL x%i 1-1
+            XDELEX x%i DELREF IDS 1 1-1
+            XACKDEL x%i g IDS 1 1-2
             XTRIM x%i MAXLEN 1
             XACK x%i g 1-1
             XGROUP DELCONSUMER x%i g c
@@ -114,6 +116,7 @@ final class WriteTemplates {
             SETRANGE k%i 9000 %v
             INCR new%i
             DECR new%i
+            INCREX new%i BYINT 9 EX 999
             INCRBY n%i 999999999999
             DECRBY n%i 999999999999
             INCRBYFLOAT n%i 0.123456789
@@ -171,6 +174,9 @@ final class WriteTemplates {
             GEORADIUS g%i 1 1 999 km STORE new%i
             GEORADIUSBYMEMBER g%i a 999 km STORE new%i
             GEOSEARCHSTORE new%i g%i FROMMEMBER a BYRADIUS 999 km
+            XNACK x%i g FAIL IDS 1 1-3 FORCE
+            XCFGSET x%i IDMP-MAXSIZE 9
+            XIDMPRECORD x%i producer %v 1-1
             XADD x%i * f %v
             XSETID x%i 9-9
             XGROUP CREATE x%i %v 0
