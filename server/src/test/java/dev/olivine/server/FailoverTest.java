@@ -1,6 +1,7 @@
 package dev.olivine.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
@@ -123,6 +125,23 @@ class FailoverTest {
         other.client.call("INCR n");
         awaitSameData(other, chained);
         awaitSameData(other, late);
+    }
+
+    @Test
+    void replicaThatStopsLetsItsOwnReplicasCatchUp() throws Exception {
+        TestServer middle = startFollowing(first, new MemoryDisk(3));
+        running.remove(middle);
+        try (FakeReplica chained = FakeReplica.following(middle);
+                InlineClient reader = middle.newClient()) {
+            first.client.call("INCR n");
+            reader.await("GET n", "1");
+            FutureTask<Boolean> closing = middle.closeInBackground();
+            assertThatIOException().isThrownBy(reader::read);
+            chained.read(2);
+            assertThat(closing).isNotDone();
+            chained.acknowledge();
+            closing.get();
+        }
     }
 
     @Test

@@ -242,13 +242,7 @@ class PrimaryTest {
         try (FakeReplica replica = FakeReplica.following(stopping);
                 InlineClient writer = stopping.newClient()) {
             writer.pipeline(List.of("WAIT 1 0", "INCR n"));
-            FutureTask<Boolean> closing =
-                    new FutureTask<>(
-                            () -> {
-                                stopping.close();
-                                return true;
-                            });
-            Thread.ofPlatform().start(closing);
+            FutureTask<Boolean> closing = stopping.closeInBackground();
             assertThatIOException().isThrownBy(writer::read);
             assertThat(replica.read(2)).containsExactly("SELECT 0", "INCR n");
             assertThat(closing).isNotDone();

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -112,6 +113,17 @@ final class TestServer implements AutoCloseable {
 
     InlineClient newClient() throws IOException {
         return new InlineClient(server.port());
+    }
+
+    FutureTask<Boolean> closeInBackground() {
+        FutureTask<Boolean> closing =
+                new FutureTask<>(
+                        () -> {
+                            close();
+                            return true;
+                        });
+        Thread.ofPlatform().start(closing);
+        return closing;
     }
 
     @Override

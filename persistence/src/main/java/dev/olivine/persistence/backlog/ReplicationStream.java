@@ -222,11 +222,14 @@ public final class ReplicationStream {
         }
     }
 
-    /** Returns the offset after the last write or message of a client that has entered. */
+    /**
+     * Returns the offset after the last write or message of a client that has entered. A replica
+     * cannot tell those from pings, so there it is all that is published.
+     */
     public long writesEnd() {
         lock.lock();
         try {
-            return writesEnd;
+            return source == StreamSource.PRIMARY ? backlog.published() : writesEnd;
         } finally {
             lock.unlock();
         }
