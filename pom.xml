@@ -15,6 +15,7 @@
     <module>lua</module>
     <module>server</module>
     <module>cluster</module>
+    <module>extensions</module>
     <module>tarball</module>
     <module>junit</module>
     <module>benchmarks</module>
@@ -62,6 +63,16 @@
       <dependency>
         <groupId>dev.olivine</groupId>
         <artifactId>olivine-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.olivine</groupId>
+        <artifactId>olivine-json</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.olivine</groupId>
+        <artifactId>olivine-search</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

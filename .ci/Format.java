@@ -17,7 +17,8 @@ final class Format {
         } else {
             arguments.addAll(List.of("--dry-run", "--set-exit-if-changed"));
         }
-        var sources = Path.of("").getFileSystem().getPathMatcher("glob:{*/src/**,.ci/*}.java");
+        String glob = "glob:{*/src/**,extensions/*/src/**,.ci/*}.java";
+        var sources = Path.of("").getFileSystem().getPathMatcher(glob);
         try (Stream<Path> tree = Files.walk(Path.of(""))) {
             tree.filter(sources::matches).map(Path::toString).forEach(arguments::add);
         }

@@ -124,6 +124,8 @@
                   <manifestEntries>
                     <!-- For the few calls of the C library in SystemCalls. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <!-- The extensions, which are built later. The daemon runs without one that is missing. -->
+                    <Class-Path>olivine-json.jar olivine-search.jar</Class-Path>
                   </manifestEntries>
                 </transformer>
                 <!-- Each extension names itself in a service file of the same name. -->
@@ -138,115 +140,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <!-- The runtime that the module tarball packs. On unless -Dquick is given without -Ptarball. -->
-      <id>tarball</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-clean-plugin</artifactId>
-            <executions>
-              <execution>
-                <!-- jlink refuses a directory that exists. -->
-                <id>remove-runtime</id>
-                <phase>prepare-package</phase>
-                <goals>
-                  <goal>clean</goal>
-                </goals>
-                <configuration>
-                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
-                  <filesets>
-                    <fileset>
-                      <directory>${project.build.directory}/runtime</directory>
-                    </fileset>
-                  </filesets>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <groupId>org.codehaus.mojo</groupId>
-            <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>find-modules</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>jdeps</executable>
-                  <outputFile>${project.build.directory}/modules.txt</outputFile>
-                  <arguments>
-                    <argument>-J-XX:TieredStopAtLevel=1</argument>
-                    <argument>--print-module-deps</argument>
-                    <argument>--ignore-missing-deps</argument>
-                    <!-- Olivine binds no settings to beans, which would bring in java.desktop. -->
-                    <argument>-include</argument>
-                    <argument>(?!com.typesafe.config.impl.ConfigBean).*</argument>
-                    <argument>${project.build.directory}/olivine.jar</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-              <execution>
-                <id>link-runtime</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>jlink</executable>
-                  <arguments>
-                    <argument>-J-XX:TieredStopAtLevel=1</argument>
-                    <argument>--add-modules</argument>
-                    <argument>@${project.build.directory}/modules.txt</argument>
-                    <!-- What jdeps cannot see: the provider of the JVM's metrics, jcmd, and what Ratis needs. -->
-                    <argument>--add-modules=jdk.management,jdk.jcmd,jdk.unsupported,java.logging</argument>
-                    <argument>--no-header-files</argument>
-                    <argument>--no-man-pages</argument>
-                    <argument>--output=${project.build.directory}/runtime</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-              <execution>
-                <id>cache-classes-for-runtime</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>bash</executable>
-                  <arguments>
-                    <argument>../bin/make-start-cache.bash</argument>
-                    <argument>${project.build.directory}/runtime/bin/java</argument>
-                    <argument>${project.build.directory}/runtime.aot</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-              <execution>
-                <id>cache-classes-for-checkout</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>exec</goal>
-                </goals>
-                <configuration>
-                  <executable>bash</executable>
-                  <arguments>
-                    <argument>../bin/make-start-cache.bash</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

@@ -10,18 +10,23 @@
 
   <artifactId>olivine-tarball</artifactId>
   <packaging>pom</packaging>
-  <description>Packs the daemon, the cluster module and a Java runtime.</description>
+  <description>Packs the daemon, the cluster module, the extensions and a Java runtime.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <daemon.directory>${project.basedir}/../server/target</daemon.directory>
   </properties>
 
   <dependencies>
-    <!-- Makes Maven package it first, and so the server too. -->
+    <!-- Makes Maven package these first, and so the server too. -->
     <dependency>
       <groupId>dev.olivine</groupId>
       <artifactId>olivine-cluster</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.olivine</groupId>
+      <artifactId>olivine-search</artifactId>
     </dependency>
   </dependencies>
 
@@ -37,6 +42,103 @@
       <build>
         <plugins>
           <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <!-- jlink refuses a directory that exists. -->
+                <id>remove-runtime</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${daemon.directory}/runtime</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>find-modules</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>jdeps</executable>
+                  <outputFile>${daemon.directory}/modules.txt</outputFile>
+                  <arguments>
+                    <argument>-J-XX:TieredStopAtLevel=1</argument>
+                    <argument>--print-module-deps</argument>
+                    <argument>--ignore-missing-deps</argument>
+                    <!-- Olivine binds no settings to beans, which would bring in java.desktop. -->
+                    <argument>-include</argument>
+                    <argument>(?!com.typesafe.config.impl.ConfigBean).*</argument>
+                    <argument>${daemon.directory}/olivine.jar</argument>
+                    <argument>${daemon.directory}/olivine-json.jar</argument>
+                    <argument>${daemon.directory}/olivine-search.jar</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>link-runtime</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>jlink</executable>
+                  <arguments>
+                    <argument>-J-XX:TieredStopAtLevel=1</argument>
+                    <argument>--add-modules</argument>
+                    <argument>@${daemon.directory}/modules.txt</argument>
+                    <!-- What jdeps cannot see: the provider of the JVM's metrics, jcmd, and what Ratis needs. -->
+                    <argument>--add-modules=jdk.management,jdk.jcmd,jdk.unsupported,java.logging</argument>
+                    <argument>--no-header-files</argument>
+                    <argument>--no-man-pages</argument>
+                    <argument>--output=${daemon.directory}/runtime</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cache-classes-for-runtime</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>bash</executable>
+                  <arguments>
+                    <argument>../bin/make-start-cache.bash</argument>
+                    <argument>${daemon.directory}/runtime/bin/java</argument>
+                    <argument>${daemon.directory}/runtime.aot</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cache-classes-for-checkout</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>bash</executable>
+                  <arguments>
+                    <argument>../bin/make-start-cache.bash</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <executions>
               <execution>
@@ -49,7 +151,7 @@
                   <descriptors>
                     <descriptor>src/assembly.xml</descriptor>
                   </descriptors>
-                  <outputDirectory>${project.basedir}/../server/target</outputDirectory>
+                  <outputDirectory>${daemon.directory}</outputDirectory>
                   <finalName>olivine-${project.version}</finalName>
                   <appendAssemblyId>false</appendAssemblyId>
                   <attach>false</attach>

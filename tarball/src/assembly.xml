@@ -27,6 +27,16 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>../server/target/olivine-json.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../server/target/olivine-search.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>../server/target/runtime.aot</source>
       <outputDirectory>lib</outputDirectory>
       <destName>olivine.aot</destName>

@@ -92,7 +92,8 @@ class TarballIT {
         }
         assertThat(jars)
                 .map(jar -> jar.getFileName().toString())
-                .contains("olivine.jar", "olivine-cluster.jar");
+                .contains("olivine.jar", "olivine-cluster.jar")
+                .contains("olivine-json.jar", "olivine-search.jar");
         for (Path jar : jars) {
             try (ZipFile zip = new ZipFile(jar.toFile())) {
                 assertThat(zip.stream().map(ZipEntry::getName))
