@@ -1,0 +1,2 @@
+/** Indexes of vectors that find the nearest to a query, by a scan or through an HNSW graph. */
+package dev.olivine.search.vector;
