@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.server.dispatch.api.TypeExtension;
+import dev.olivine.server.dispatch.extension.ServiceExtension;
 import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.ModuleTypes;
 
 import org.jspecify.annotations.Nullable;
@@ -266,7 +268,8 @@ public final class Olivine implements Store, AutoCloseable {
      */
     public static final class Builder {
         private final Map<String, String> settings = new LinkedHashMap<>();
-        private final List<TypeExtension<?>> extensions = new ArrayList<>();
+        private final List<ServiceExtension> services = new ArrayList<>();
+        private final List<ModuleType<?>> extensions = new ArrayList<>();
         private InstantSource clock = InstantSource.system();
 
         private Builder() {}
@@ -305,6 +308,13 @@ public final class Olivine implements Store, AutoCloseable {
             return this;
         }
 
+        /** Adds an extension that runs beside the keys, such as search. */
+        public Builder extension(ServiceExtension extension) {
+            extensions.addAll(extension.types());
+            services.add(extension);
+            return this;
+        }
+
         /**
          * Gives any of the daemon's settings, such as {@code set("maxmemory", "100mb")}, in place
          * of an earlier value. {@code logfile}, {@code loglevel} and {@code pidfile} are refused.
@@ -327,7 +337,8 @@ public final class Olivine implements Store, AutoCloseable {
         Olivine start(Disk disk) {
             return new Olivine(
                     new EmbeddedServer(
-                            new ServerOpener(settings, clock, disk, new ModuleTypes(extensions))),
+                            new ServerOpener(
+                                    settings, clock, disk, new ModuleTypes(extensions), services)),
                     clock);
         }
     }

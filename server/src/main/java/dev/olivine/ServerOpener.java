@@ -10,6 +10,7 @@ import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.file.NamedValues;
 import dev.olivine.server.config.value.SettingsException;
+import dev.olivine.server.dispatch.extension.ServiceExtension;
 import dev.olivine.server.engine.memory.HeapPlan;
 import dev.olivine.storage.ModuleTypes;
 
@@ -36,6 +37,7 @@ final class ServerOpener implements EmbeddedServer.Opener {
     private final InstantSource clock;
     private final Disk disk;
     private final ModuleTypes moduleTypes;
+    private final List<ServiceExtension> services;
 
     /**
      * Checks the settings.
@@ -44,7 +46,12 @@ final class ServerOpener implements EmbeddedServer.Opener {
      * @throws IllegalArgumentException if they cannot be honoured
      */
     ServerOpener(
-            Map<String, String> given, InstantSource clock, Disk disk, ModuleTypes moduleTypes) {
+            Map<String, String> given,
+            InstantSource clock,
+            Disk disk,
+            ModuleTypes moduleTypes,
+            List<ServiceExtension> services) {
+        this.services = List.copyOf(services);
         this.moduleTypes = moduleTypes;
         boolean hasDirectory = given.containsKey(SettingCatalog.PERSISTENCE.dir.name());
         this.settings = parse(given, hasDirectory);
@@ -90,7 +97,8 @@ final class ServerOpener implements EmbeddedServer.Opener {
                         disk,
                         Runtime.getRuntime().maxMemory(),
                         false,
-                        moduleTypes);
+                        moduleTypes,
+                        services);
         HeapPlan heap = environment.planHeap(settings);
         if (heap.dataBytes() < settings.get(SettingCatalog.MAXMEMORY)) {
             LOG.warn(

@@ -21,7 +21,11 @@ import java.util.function.Consumer;
  * what was acknowledged under higher limits must still load.
  */
 record ReplayHost(
-        Keyspace keyspace, long maxLoadBytes, ServerThreads threads, Consumer<Throwable> onAbort)
+        Keyspace keyspace,
+        long maxLoadBytes,
+        ServerThreads threads,
+        Consumer<Throwable> onAbort,
+        ExtensionServices extensions)
         implements PersistenceHost {
     @Override
     public Replayer newReplayer(StoredValues values) {
@@ -34,6 +38,7 @@ record ReplayHost(
                         () -> HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES,
                         () -> IdempotencyLimits.DEFAULT,
                         () -> {});
+        extensions.addCommandsTo(table);
         return new EffectApplier(
                 engine, table, EffectApplier.Isolation.NONE, null, MemoryAllowance.UNLIMITED);
     }

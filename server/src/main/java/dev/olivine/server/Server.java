@@ -369,6 +369,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     }
 
     private void closeClients(Duration grace) {
+        parts.extensions.stop();
         parts.blockedClients.abandonAll();
         parts.replication.close();
         if (network != null) {
@@ -394,6 +395,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     /** Starts the timers, and lets clients at the data. */
     public void serve() {
         timers.maintain(parts.engine, parts.activeExpiry::get, telemetryServices);
+        parts.extensions.start();
         timers.everyTick(parts.statistics::sample);
         timers.everyTick(parts.buffers::tick);
         timers.everyTick(parts.hotKeys::stopIfDue);

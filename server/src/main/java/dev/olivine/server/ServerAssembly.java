@@ -15,6 +15,7 @@ import dev.olivine.server.commands.info.ServerStatistics;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.extension.ServiceExtension.ExtensionHost;
 import dev.olivine.server.dispatch.runner.AccessControl;
 import dev.olivine.server.dispatch.runner.CommandRuleNames;
 import dev.olivine.server.dispatch.runner.EffectApplier;
@@ -74,6 +75,7 @@ final class ServerAssembly {
     final FrontendServices frontend;
     final ServerStatistics statistics;
     final Scripting scripting;
+    final ExtensionServices extensions;
     final ClientRegistry clients = new ClientRegistry();
 
     /** Whether due keys that nobody touches are removed. Only DEBUG turns that off. */
@@ -120,6 +122,10 @@ final class ServerAssembly {
                         environment.clock(),
                         environment.random());
         mode.prepare(keyspace);
+        extensions =
+                new ExtensionServices(
+                        environment.services(),
+                        new ExtensionHost(keyspace, threads.named("extension"), this::heapHasRoom));
         persistence =
                 new Persistence(
                         keyspace,
@@ -128,7 +134,7 @@ final class ServerAssembly {
                         LiveSettings.persistencePolicy(settings),
                         environment.clock(),
                         environment.random(),
-                        new ReplayHost(keyspace, heap.loadBytes(), threads, abort));
+                        new ReplayHost(keyspace, heap.loadBytes(), threads, abort, extensions));
         EffectLog log = mode.log(persistence);
         blockedClients = new BlockedClients(keyspace, threads.named("timeouts"));
         channels = new ChannelRegistry(log);
@@ -175,6 +181,7 @@ final class ServerAssembly {
                         persistence.saves()::noteFlushAll,
                         counters.of(DUMP_PAYLOAD_SANITIZATIONS)::increment,
                         keyspace.moduleTypes());
+        extensions.addCommandsTo(table);
         statistics = new ServerStatistics(counters, table, persistence, engine);
         clockThread = Executors.newSingleThreadExecutor(threads.named("coarse-clock"));
         telemetry = new Telemetry(settings, environment.clock(), clockThread, this::addressOf);
@@ -284,12 +291,19 @@ final class ServerAssembly {
     }
 
     private CommandTable replayedCommands() {
-        return DataCommands.forReplay(
-                engine.keyspace(),
-                slowTasks,
-                () -> settings.get(SettingCatalog.ENCODING.hllSparseMaxBytes),
-                this::idempotencyDefaults,
-                persistence.saves()::noteFlushAll);
+        CommandTable replayed =
+                DataCommands.forReplay(
+                        engine.keyspace(),
+                        slowTasks,
+                        () -> settings.get(SettingCatalog.ENCODING.hllSparseMaxBytes),
+                        this::idempotencyDefaults,
+                        persistence.saves()::noteFlushAll);
+        extensions.addCommandsTo(replayed);
+        return replayed;
+    }
+
+    private boolean heapHasRoom() {
+        return engine.limit().hasReserve();
     }
 
     private String addressOf(ClientSession session) {

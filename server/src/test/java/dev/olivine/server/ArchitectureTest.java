@@ -67,6 +67,7 @@ class ArchitectureTest {
                     "server.session",
                     "server.telemetry",
                     "server.dispatch.api",
+                    "server.dispatch.extension",
                     "server.dispatch.runner",
                     "server.commands",
                     "server.scripting",

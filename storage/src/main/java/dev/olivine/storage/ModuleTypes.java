@@ -41,19 +41,31 @@ public final class ModuleTypes {
         }
     }
 
-    /** Returns the types in the order of their names. */
+    /** Returns the types of keys in the order of their names. */
     public List<ModuleType<?>> all() {
-        return List.copyOf(byName.values());
+        return byName.values().stream().filter(ModuleTypes::isForKeys).toList();
     }
 
-    /** Returns the type with exactly this name, or null. */
+    /** Returns the type of keys with exactly this name, or null. */
     public @Nullable ModuleType<?> named(String name) {
         ModuleType<?> type = byName.get(name);
-        return type != null && type.name().equals(name) ? type : null;
+        return type != null && isForKeys(type) && type.name().equals(name) ? type : null;
+    }
+
+    /** Returns the auxiliary type with exactly this name, or null. */
+    public @Nullable AuxiliaryType<?> auxiliaryNamed(String name) {
+        return byName.get(name) instanceof AuxiliaryType<?> type && type.name().equals(name)
+                ? type
+                : null;
     }
 
     public boolean containsIgnoringCase(String name) {
-        return byName.containsKey(name);
+        ModuleType<?> type = byName.get(name);
+        return type != null && isForKeys(type);
+    }
+
+    private static boolean isForKeys(ModuleType<?> type) {
+        return !(type instanceof AuxiliaryType);
     }
 
     private static IllegalArgumentException refusal(ModuleType<?> type, String reason) {

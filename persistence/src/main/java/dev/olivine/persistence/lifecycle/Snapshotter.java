@@ -154,6 +154,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
             long flushes = locked.whole().flushes();
             locked.whole().clear();
             locked.whole().setLibraries(List.of());
+            locked.whole().dropAuxiliary(_ -> true);
             locked.stamp(0);
             loadedPosition.set(StreamPosition.NONE);
             locked.memory().publish();
@@ -281,6 +282,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         if (trailer != null) {
             rdb.auxField(DeadlineTrailer.AUX_FIELD, 1);
         }
+        rdb.auxiliary(snapshot.auxiliary());
         rdb.libraries(snapshot.libraries());
         for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
             try {

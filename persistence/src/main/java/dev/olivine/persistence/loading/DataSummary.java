@@ -15,7 +15,6 @@ import dev.olivine.storage.value.ListValue;
 import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCollection;
 import dev.olivine.storage.value.MemberCursor;
-import dev.olivine.storage.value.ModuleBody;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
 import dev.olivine.storage.value.StreamValue;
@@ -35,10 +34,11 @@ import java.util.function.Consumer;
  *
  * @param digest a sum of hashes, one for each element and its place
  */
-record DataSummary(long keys, int libraries, long digest) {
+record DataSummary(long keys, int libraries, boolean hasAuxiliary, long digest) {
     static DataSummary of(Snapshot snapshot, long nowMillis) {
         Digest digest = new Digest(nowMillis);
         snapshot.libraries().forEach(digest::add);
+        snapshot.auxiliary().forEach(value -> digest.addModule(value::writeTo));
         long keys = 0;
         for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
             for (Entry entry : page.entries()) {
@@ -48,16 +48,20 @@ record DataSummary(long keys, int libraries, long digest) {
                 }
             }
         }
-        return new DataSummary(keys, snapshot.libraries().size(), digest.sum);
+        return new DataSummary(
+                keys, snapshot.libraries().size(), !snapshot.auxiliary().isEmpty(), digest.sum);
     }
 
     boolean isEmpty() {
-        return keys == 0 && libraries == 0;
+        return keys == 0 && libraries == 0 && !hasAuxiliary;
     }
 
     @Override
     public String toString() {
-        String text = keys + (keys == 1 ? " key" : " keys");
+        String text =
+                keys
+                        + (keys == 1 ? " key" : " keys")
+                        + (hasAuxiliary ? " with an extension's definitions" : "");
         return libraries == 0
                 ? text
                 : text
@@ -100,7 +104,7 @@ record DataSummary(long keys, int libraries, long digest) {
             } else if (entry.type() == ValueType.STREAM) {
                 addStream(entry.stream());
             } else if (entry.type() == ValueType.MODULE) {
-                addModule(entry.module());
+                addModule(entry.module()::writeTo);
             } else {
                 switch (entry.collection()) {
                     case ListValue list -> addList(list);
@@ -118,9 +122,9 @@ record DataSummary(long keys, int libraries, long digest) {
             return elements > before;
         }
 
-        private void addModule(ModuleBody<?> body) {
+        private void addModule(Consumer<ModuleOutput> fields) {
             add(Bytes.EMPTY); // A value with no fields is still a key.
-            body.writeTo(
+            fields.accept(
                     new ModuleOutput() {
                         private long index;
 

@@ -18,6 +18,7 @@ import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
@@ -61,6 +62,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     private final long maxBytes;
     private final LongConsumer onSnapshotLoaded;
     private final List<Bytes> libraries = new ArrayList<>();
+    private final List<AuxiliaryValue<?>> auxiliary = new ArrayList<>();
     private final MemberPacker packer = new MemberPacker();
     private Path snapshot = Path.of("");
     private long snapshotAddress;
@@ -98,6 +100,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     @Override
     public void loadSnapshot(Path file, long length) throws IOException {
         snapshot = file;
+        auxiliary.clear();
         expectedKeys = 0;
         loadedKeys = 0;
         snapshotAddress = values.addressOf(file);
@@ -118,6 +121,10 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
             if (!libraries.isEmpty()) {
                 relock(Keyspace.ALL_SHARDS);
                 locked.whole().setLibraries(libraries);
+            }
+            for (AuxiliaryValue<?> value : auxiliary) {
+                relock(Keyspace.ALL_SHARDS);
+                locked.whole().setAuxiliary(value);
             }
         } finally {
             batches = null;
@@ -153,6 +160,14 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     @Override
     public void library(Bytes source) {
         libraries.add(source);
+    }
+
+    @Override
+    public void auxiliary(ModuleReader reader) throws IOException {
+        AuxiliaryValue<?> value = reader.readAuxiliary(keyspace.moduleTypes());
+        if (value != null) {
+            auxiliary.add(value);
+        }
     }
 
     @Override

@@ -1,11 +1,15 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.persistence.disk.UnreadableException;
+import dev.olivine.storage.AuxiliaryType;
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ModuleInput;
 import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.value.ModuleBody;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +32,9 @@ public final class ModuleReader {
     static final int FLOAT = 3;
     static final int DOUBLE = 4;
     static final int STRING = 5;
+
+    private static final int BEFORE_KEYS = 1;
+    private static final int AFTER_KEYS = 2;
 
     private static final long MAX_RESERVED_BYTES = 1L << 48;
 
@@ -55,7 +62,34 @@ public final class ModuleReader {
 
     /** Returns the type that can read this value, or throws an error that names it. */
     public ModuleType<?> requireType(ModuleTypes types) throws UnreadableException {
-        ModuleType<?> type = types.named(name);
+        return require(types.named(name));
+    }
+
+    /**
+     * Builds an auxiliary value, whose first field says whether it belongs before or after the
+     * keys. Returns null for the record with no other field, which Redis writes in the other place.
+     */
+    public @Nullable AuxiliaryValue<?> readAuxiliary(ModuleTypes types) throws IOException {
+        AuxiliaryType<?> type = require(types.auxiliaryNamed(name));
+        if (in.length() != UNSIGNED) {
+            throw invalid("its place in the file is missing");
+        } else if (in.length() == placeOf(type)) {
+            return readAuxiliary(type);
+        } else if (in.length() != END) {
+            throw invalid("it is on the wrong side of the keys");
+        }
+        return null;
+    }
+
+    static int placeOf(AuxiliaryType<?> type) {
+        return type.followsKeys() ? AFTER_KEYS : BEFORE_KEYS;
+    }
+
+    private <V> AuxiliaryValue<V> readAuxiliary(AuxiliaryType<V> type) throws IOException {
+        return new AuxiliaryValue<>(type, readFields(type));
+    }
+
+    private <T extends ModuleType<?>> T require(@Nullable T type) throws UnreadableException {
         if (type == null) {
             throw in.unreadable(
                     "it holds %s, and no registered extension provides that type"
@@ -93,6 +127,10 @@ public final class ModuleReader {
     }
 
     private <V> ModuleBody<V> read(ModuleType<V> type) throws IOException {
+        return new ModuleBody<>(type, readFields(type));
+    }
+
+    private <V> V readFields(ModuleType<V> type) throws IOException {
         V value;
         try {
             value = type.read(new Fields(), version);
@@ -104,7 +142,7 @@ public final class ModuleReader {
         if (in.length() != END) {
             throw invalid("more fields follow its last");
         }
-        return new ModuleBody<>(type, value);
+        return value;
     }
 
     private UnreadableException invalid(String cause) {

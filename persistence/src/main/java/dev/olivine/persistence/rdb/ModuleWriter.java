@@ -1,11 +1,14 @@
 package dev.olivine.persistence.rdb;
 
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ModuleOutput;
+import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.value.ModuleBody;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.function.Consumer;
 
 /** Writes the value of a module type. {@link ModuleReader} describes the form. */
 final class ModuleWriter implements ModuleOutput {
@@ -20,14 +23,27 @@ final class ModuleWriter implements ModuleOutput {
     }
 
     void write(ModuleBody<?> body) throws IOException {
+        write(body.type(), body::writeTo);
+    }
+
+    void write(AuxiliaryValue<?> value) throws IOException {
+        write(
+                value.type(),
+                fields -> {
+                    fields.writeLong(ModuleReader.placeOf(value.type()));
+                    value.writeTo(fields);
+                });
+    }
+
+    private void write(ModuleType<?> type, Consumer<ModuleOutput> fields) throws IOException {
         long id = 0;
-        String name = body.type().name();
+        String name = type.name();
         for (int i = 0; i < name.length(); i++) {
             id = id << ModuleReader.CHARACTER_BITS | ModuleReader.ALPHABET.indexOf(name.charAt(i));
         }
-        out.length(id << ModuleReader.VERSION_BITS | body.type().version());
+        out.length(id << ModuleReader.VERSION_BITS | type.version());
         try {
-            body.writeTo(this);
+            fields.accept(this);
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

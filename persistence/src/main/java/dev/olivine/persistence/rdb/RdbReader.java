@@ -47,6 +47,11 @@ public final class RdbReader {
         /** Takes the source of a function library. */
         default void library(Bytes source) {}
 
+        /** Takes what an extension keeps under no key, which it must read or skip. */
+        default void auxiliary(ModuleReader value) throws IOException {
+            value.skip();
+        }
+
         default ValueSink key(int database, Bytes name, long deadline) throws IOException {
             return ValueSink.DISCARD;
         }
@@ -161,8 +166,7 @@ public final class RdbReader {
             case RdbFormat.SLOT_SIZES -> skipLengths(3);
             case RdbFormat.IDLE_TIME -> skipLengths(1);
             case RdbFormat.FREQUENCY -> in.unsignedByte();
-            case RdbFormat.MODULE_AUX ->
-                    throw in.unsupported("auxiliary " + new ModuleReader(in).description());
+            case RdbFormat.MODULE_AUX -> sink.auxiliary(new ModuleReader(in));
             case RdbFormat.LIBRARY_PRERELEASE ->
                     throw values.unsupported("functions of a release candidate of Redis 7.0");
             case RdbFormat.KEY_METADATA_OR_SLOT_IMPORT ->

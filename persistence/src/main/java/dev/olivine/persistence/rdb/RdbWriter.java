@@ -1,5 +1,6 @@
 package dev.olivine.persistence.rdb;
 
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Snapshot;
 import dev.olivine.storage.value.Entry;
@@ -37,6 +38,13 @@ public final class RdbWriter {
 
     public void libraries(List<Bytes> sources) throws IOException {
         writeLibraries(out, sources);
+    }
+
+    public void auxiliary(List<AuxiliaryValue<?>> all) throws IOException {
+        for (AuxiliaryValue<?> value : all) {
+            out.unsignedByte(RdbFormat.MODULE_AUX);
+            new ModuleWriter(out).write(value);
+        }
     }
 
     /** Pages may come in any order: the format lets a database be selected again. */

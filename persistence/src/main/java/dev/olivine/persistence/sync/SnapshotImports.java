@@ -8,6 +8,7 @@ import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileOutput;
 import dev.olivine.persistence.lifecycle.PersistenceExecutor;
+import dev.olivine.persistence.rdb.ModuleReader;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.storage.Bytes;
@@ -112,6 +113,11 @@ public final class SnapshotImports {
                     @Override
                     public ValueSink key(int database, Bytes name, long deadline) {
                         return ValueSink.requiring(keyspace.moduleTypes());
+                    }
+
+                    @Override
+                    public void auxiliary(ModuleReader value) throws IOException {
+                        var _ = value.readAuxiliary(keyspace.moduleTypes());
                     }
                 };
         long size = disk.size(file);

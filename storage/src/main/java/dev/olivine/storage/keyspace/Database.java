@@ -78,7 +78,12 @@ public final class Database {
 
     /** Returns whether a key exists. This counts as neither a hit, a miss nor a use. */
     public boolean contains(Key key) {
-        return keys.findLive(locked.shard(key), key) != null;
+        return peek(key) != null;
+    }
+
+    /** Looks a key up for the server's own use. This counts as neither a hit, a miss nor a use. */
+    public @Nullable Entry peek(Key key) {
+        return keys.findLive(locked.shard(key), key);
     }
 
     /** Looks a key up on the way to changing it. */
@@ -307,6 +312,7 @@ public final class Database {
     /** Removes every key, in a time that does not depend on their number. */
     public void clear() {
         locked.observers.flushed();
+        locked.whole().dropAuxiliary(type -> type.goesWith(index));
         if (size() > 0) {
             locked.allShards()[0].flushes++;
             locked.observers.cleared(index);

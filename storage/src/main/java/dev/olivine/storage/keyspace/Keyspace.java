@@ -1,6 +1,8 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.AccessTracking;
+import dev.olivine.storage.AuxiliaryType;
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.CompactLimits;
@@ -20,9 +22,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
@@ -93,6 +97,11 @@ public final class Keyspace {
 
     /** Set only with every shard locked. */
     volatile List<Bytes> libraries = List.of();
+
+    /** In the order of their types' names. Set only with every shard locked. */
+    volatile List<AuxiliaryValue<?>> auxiliary = List.of();
+
+    final List<Consumer<LockedKeyspace>> auxiliaryListeners = new CopyOnWriteArrayList<>();
 
     /** This is completed, and replaced, each time that the snapshot frees retained memory. */
     private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
@@ -223,6 +232,30 @@ public final class Keyspace {
     /** Returns the source of each function library. A change makes a new list. */
     public List<Bytes> libraries() {
         return libraries;
+    }
+
+    /** Returns the value of an auxiliary type, or null if there is none. */
+    @SuppressWarnings("unchecked") // A keyspace has one type for each name.
+    public <V> @Nullable V auxiliary(AuxiliaryType<V> type) {
+        for (AuxiliaryValue<?> held : auxiliary) {
+            if (held.type().name().equals(type.name())) {
+                return (V) held.value();
+            }
+        }
+        return null;
+    }
+
+    /**
+     * Has a listener called after each change of an auxiliary value, be it by a command, a flush, a
+     * load or a rollback. It gets the running unit, which holds every shard.
+     */
+    public void addAuxiliaryListener(Consumer<LockedKeyspace> listener) {
+        auxiliaryListeners.add(listener);
+    }
+
+    /** Adds to {@link #usedBytes} what an extension has allocated for the keys, or has freed. */
+    public void countExtensionBytes(long grownBytes) {
+        usedBytes.addAndGet(grownBytes);
     }
 
     public boolean isIndexed() {

@@ -1,5 +1,6 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Entry;
 
@@ -35,6 +36,7 @@ public final class Snapshot implements AutoCloseable {
 
     private final Keyspace keyspace;
     private final List<Bytes> libraries;
+    private final List<AuxiliaryValue<?>> auxiliary;
     private final long[] keys;
     private final long[] expiring;
     private @Nullable TableCapture lastRead;
@@ -48,6 +50,7 @@ public final class Snapshot implements AutoCloseable {
         }
         keyspace.snapshotOpen = true;
         libraries = keyspace.libraries;
+        auxiliary = keyspace.auxiliary;
         keys = new long[keyspace.databases()];
         expiring = new long[keyspace.databases()];
         for (Shard shard : keyspace.shards) {
@@ -68,6 +71,11 @@ public final class Snapshot implements AutoCloseable {
     /** Returns the source of each function library. */
     public List<Bytes> libraries() {
         return libraries;
+    }
+
+    /** Returns what extensions keep under no key. */
+    public List<AuxiliaryValue<?>> auxiliary() {
+        return auxiliary;
     }
 
     /** Returns the number of keys in a database. */

@@ -1,10 +1,15 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.AuxiliaryType;
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.table.TableSegment;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleBiFunction;
 
 /** The operations that span databases. Each of them needs every shard locked. */
@@ -72,6 +77,20 @@ public final class WholeKeyspace {
         keyspace.libraries = List.copyOf(sources);
     }
 
+    /** Replaces the value of an auxiliary type. */
+    public void setAuxiliary(AuxiliaryValue<?> value) {
+        Map<String, AuxiliaryValue<?>> next = new TreeMap<>();
+        keyspace.auxiliary.forEach(held -> next.put(held.type().name(), held));
+        next.put(value.type().name(), value);
+        replaceAuxiliary(next.values().stream().filter(held -> !held.isEmpty()).toList());
+    }
+
+    /** Drops the auxiliary values whose types pass a test. */
+    public void dropAuxiliary(Predicate<AuxiliaryType<?>> test) {
+        replaceAuxiliary(
+                keyspace.auxiliary.stream().filter(held -> !test.test(held.type())).toList());
+    }
+
     /** Takes a snapshot of this instant. */
     public Snapshot snapshot() {
         return snapshot(0, keyspace.databases());
@@ -84,6 +103,22 @@ public final class WholeKeyspace {
             throw new IllegalStateException("a script was stopped half-way");
         }
         return new Snapshot(locked, from, to);
+    }
+
+    private void replaceAuxiliary(List<AuxiliaryValue<?>> next) {
+        List<AuxiliaryValue<?>> old = keyspace.auxiliary;
+        if (old.equals(next)) {
+            return;
+        } else if (locked.undoLog != null) {
+            locked.undoLog.beforeWholeDatabase(() -> replaceAuxiliary(old));
+        }
+        locked.allShards()[0].changes++;
+        locked.edits++;
+        locked.memory.grownBytes +=
+                next.stream().mapToLong(AuxiliaryValue::heapBytes).sum()
+                        - old.stream().mapToLong(AuxiliaryValue::heapBytes).sum();
+        keyspace.auxiliary = next;
+        keyspace.auxiliaryListeners.forEach(listener -> listener.accept(locked));
     }
 
     private double estimateDueKeys(Shard shard, KeyTable table) {

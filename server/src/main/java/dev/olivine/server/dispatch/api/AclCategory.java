@@ -24,7 +24,8 @@ public enum AclCategory {
     DANGEROUS,
     CONNECTION,
     TRANSACTION,
-    SCRIPTING;
+    SCRIPTING,
+    SEARCH;
 
     /** Returns its name in an ACL rule, such as {@code @read}. */
     public String ruleName() {

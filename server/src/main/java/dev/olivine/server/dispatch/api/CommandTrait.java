@@ -20,5 +20,10 @@ public enum CommandTrait {
     /**
      * A primary's stream may hold it although it is no write, and CLIENT PAUSE WRITE lets it pass.
      */
-    STEERS_STREAM
+    STEERS_STREAM,
+    /**
+     * It declares no keys, and locks shards itself, a moment at a time. A transaction can add no
+     * locks, and so takes every shard for it.
+     */
+    LOCKS_AS_IT_GOES
 }

@@ -13,6 +13,7 @@ import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.server.session.Transaction;
 import dev.olivine.storage.keyspace.BusyScriptGate;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +65,11 @@ final class TransactionQueue {
                     || (command.copiesRequest() && !session.multi().reserveCopy(request.size()))) {
                 throw new CommandException("OOM not enough memory to queue this command");
             }
-            transaction.add(request, units.read(command, request), command.needs());
+            long shardSet = units.read(command, request);
+            transaction.add(
+                    request,
+                    command.is(CommandTrait.LOCKS_AS_IT_GOES) ? Keyspace.ALL_SHARDS : shardSet,
+                    command.needs());
         }
         session.reply().encoded(QUEUED, 0, QUEUED.length);
     }
