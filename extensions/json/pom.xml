@@ -9,6 +9,15 @@
   <artifactId>olivine-json</artifactId>
   <description>JSON documents and JSONPath: the JSON commands.</description>
 
+  <dependencies>
+    <!-- Regular expressions in filters, in linear time. -->
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
+  </dependencies>
+
   <build>
     <plugins>
       <plugin>

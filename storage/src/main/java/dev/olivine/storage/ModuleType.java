@@ -25,6 +25,13 @@ public interface ModuleType<V> {
     }
 
     /**
+     * Returns the highest version that {@link #read} takes, which may be one that a peer writes.
+     */
+    default int latestReadableVersion() {
+        return version();
+    }
+
+    /**
      * Returns the heap that a value takes, which counts against {@code maxmemory}. It is called
      * after every edit, so keep a running total instead of walking the value.
      */
@@ -32,6 +39,20 @@ public interface ModuleType<V> {
 
     /** Returns an equal value. An edit to either of the two must not show in the other. */
     V copy(V value);
+
+    /** Returns what {@link #copy} allocates. It is less than the value if the two share parts. */
+    default long copyBytes(V value) {
+        return heapBytes(value);
+    }
+
+    /**
+     * For a type whose copies share parts, returns a running total of the parts that edits have
+     * made a value stop using. A snapshot that has a copy still holds them, and is charged for
+     * that.
+     */
+    default long discardedBytes(V value) {
+        return 0;
+    }
 
     /**
      * Writes a value for a snapshot or for DUMP. Equal values must give the same fields in the same
@@ -43,7 +64,7 @@ public interface ModuleType<V> {
      * Reads all the fields that {@link #write} wrote. They may come from a client's RESTORE, so
      * check them, and {@linkplain ModuleInput#reserve reserve} memory before allocating it.
      *
-     * @param version the {@link #version} that wrote them, which is never above the current one
+     * @param version the {@link #version} that wrote them, up to {@link #latestReadableVersion}
      * @throws IllegalArgumentException if the fields make no valid value. Its message is shown.
      */
     V read(ModuleInput in, int version);

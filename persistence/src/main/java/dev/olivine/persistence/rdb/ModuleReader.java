@@ -94,10 +94,10 @@ public final class ModuleReader {
             throw in.unreadable(
                     "it holds %s, and no registered extension provides that type"
                             .formatted(description()));
-        } else if (version > type.version()) {
+        } else if (version > type.latestReadableVersion()) {
             throw in.unreadable(
                     "it holds %s in version %d, and its extension reads only up to version %d"
-                            .formatted(description(), version, type.version()));
+                            .formatted(description(), version, type.latestReadableVersion()));
         }
         return type;
     }

@@ -57,7 +57,7 @@ public final class ModuleBody<V> implements LargeValue {
 
     @Override
     public long discardedBytes() {
-        return discardedBytes;
+        return discardedBytes + type.discardedBytes(value);
     }
 
     @Override
@@ -84,15 +84,21 @@ public final class ModuleBody<V> implements LargeValue {
         return sharers.get() > 1;
     }
 
-    V value() {
+    long copyBytes() {
+        return OBJECT_BYTES + type.copyBytes(value);
+    }
+
+    /** Returns the value, only to be read. */
+    public V value() {
         return value;
     }
 
     /** Returns the value, which no other body shares from now on. */
     V valueToEdit() {
         if (isShared()) {
-            discardedBytes += heapBytes();
+            long total = discardedBytes() + copyBytes();
             value = type.copy(value);
+            discardedBytes = total - type.discardedBytes(value);
             release();
             sharers = new AtomicInteger(1);
         }

@@ -51,7 +51,7 @@ public final class ModuleValue<V> {
     /** Returns the bytes that {@link #edit} would allocate to copy a value that is shared. */
     public long editCost() {
         return body != null && (body.isShared() || store.forksBeforeEdit(key))
-                ? body.heapBytes()
+                ? body.copyBytes()
                 : 0;
     }
 

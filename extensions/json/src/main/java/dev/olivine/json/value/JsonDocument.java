@@ -1,0 +1,76 @@
+package dev.olivine.json.value;
+
+import dev.olivine.storage.table.ArraySizes;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a key of the JSON type holds. The lock of the key's shard guards it.
+ *
+ * <p>A large document is an immutable value, which a {@link #copy} shares. A small one is an array
+ * of its own, which each new version overwrites: the version then dies young, and an edit leaves
+ * the collector nothing to promote.
+ */
+public final class JsonDocument {
+    /** The largest that a client can make a document. Its text is then below 512 MB. */
+    public static final int MAX_BYTES = 64 << 20;
+
+    private static final int OBJECT_BYTES = 32;
+    private static final int MAX_SLACK_BYTES = 32;
+    private static final byte[] NOT_PACKED = {};
+
+    private byte[] packed = NOT_PACKED;
+    private @Nullable JsonValue large;
+    private long discardedBytes;
+
+    public JsonDocument(JsonValue root) {
+        replace(root, 0);
+    }
+
+    public static JsonException tooLarge() {
+        return new JsonException(
+                "ERR a JSON document may take at most " + (MAX_BYTES >> 20) + " MB");
+    }
+
+    /** Returns a view that is good until the document changes. To keep one, take it from a copy. */
+    public JsonValue root() {
+        return large != null ? large : new PackedJson(packed, 0);
+    }
+
+    /** Returns an equal document, for the price of copying at most a kilobyte. */
+    public JsonDocument copy() {
+        return new JsonDocument(root());
+    }
+
+    /** Takes a new version, and a bound on how much of the old one that does not share. */
+    public void replace(JsonValue root, long unsharedBytes) {
+        discardedBytes += unsharedBytes;
+        if (root instanceof PackedJson small && small.isSmall()) {
+            int length = small.length();
+            if (length > packed.length || length < packed.length - MAX_SLACK_BYTES) {
+                packed = new byte[Math.ceilDiv(length, Long.BYTES) * Long.BYTES];
+            }
+            System.arraycopy(small.data, small.start, packed, 0, length);
+            if (large != null) {
+                large = null;
+            }
+        } else {
+            packed = NOT_PACKED;
+            large = root;
+        }
+    }
+
+    public long heapBytes() {
+        return copyBytes() + (large == null ? 0 : large.heapBytes());
+    }
+
+    /** Returns what {@link #copy} allocates. */
+    public long copyBytes() {
+        return OBJECT_BYTES + (large == null ? ArraySizes.heapBytesOfCopy(packed.length) : 0);
+    }
+
+    /** Returns the total of what the document has stopped using, which a copy may still hold. */
+    public long discardedBytes() {
+        return discardedBytes;
+    }
+}
