@@ -124,6 +124,8 @@
                   <manifestEntries>
                     <!-- For the few calls of the C library in SystemCalls. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <!-- Lets an extension load an incubating module when it needs one, with no warning. -->
+                    <Add-Exports>java.base/jdk.internal.module</Add-Exports>
                     <!-- The extensions, which are built later. The daemon runs without one that is missing. -->
                     <Class-Path>olivine-json.jar olivine-search.jar</Class-Path>
                   </manifestEntries>

@@ -100,8 +100,8 @@
                     <argument>-J-XX:TieredStopAtLevel=1</argument>
                     <argument>--add-modules</argument>
                     <argument>@${daemon.directory}/modules.txt</argument>
-                    <!-- What jdeps cannot see: the provider of the JVM's metrics, jcmd, and what Ratis needs. -->
-                    <argument>--add-modules=jdk.management,jdk.jcmd,jdk.unsupported,java.logging</argument>
+                    <!-- What jdeps cannot see: the provider of the JVM's metrics, jcmd, what Ratis needs, and SIMD for vectors. -->
+                    <argument>--add-modules=jdk.management,jdk.jcmd,jdk.unsupported,java.logging,jdk.incubator.vector</argument>
                     <argument>--no-header-files</argument>
                     <argument>--no-man-pages</argument>
                     <argument>--output=${daemon.directory}/runtime</argument>

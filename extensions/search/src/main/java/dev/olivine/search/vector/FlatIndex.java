@@ -1,111 +1,147 @@
 package dev.olivine.search.vector;
 
+import dev.olivine.search.vector.VectorStore.VectorProbe;
+
 import org.jspecify.annotations.Nullable;
 
-import java.util.Arrays;
+import java.util.PrimitiveIterator;
 
-/** Compares a query with every vector. */
-final class FlatIndex implements VectorIndex {
+/** Compares a query with every vector, or with those of a filter's documents. */
+sealed class FlatIndex implements VectorIndex permits HnswIndex {
+    private static final int BATCH_SIZE = 32;
+
+    final SlotTable slots = new SlotTable();
+    final VectorStore store;
     private final VectorSpec spec;
-    private final SlotTable slots = new SlotTable();
-    private byte[][] vectors = {};
 
     FlatIndex(VectorSpec spec) {
         this.spec = spec;
+        this.store = new VectorStore(spec);
     }
 
     @Override
-    public VectorSpec spec() {
+    public final VectorSpec spec() {
         return spec;
     }
 
     @Override
-    public void add(int id, byte[] vector) {
-        spec.check(vector);
+    public final void add(int id, byte[] vector) {
+        VectorProbe probe = store.probe(vector);
         int slot = slots.allocate(id);
-        if (slot >= vectors.length) {
-            vectors = Arrays.copyOf(vectors, slots.capacity());
-        }
-        vectors[slot] = vector.clone();
+        store.put(slot, probe);
+        added(slot, probe);
     }
 
     @Override
-    public boolean remove(int id) {
-        boolean had = contains(id);
+    public final boolean remove(int id) {
+        int before = slots.size();
         for (int slot = slots.freeFirst(id); slot != SlotTable.NONE; slot = slots.freeFirst(id)) {
-            vectors[slot] = new byte[0];
+            store.remove(slot);
+            removed(slot);
         }
-        return had;
+        return slots.size() < before;
     }
 
     @Override
-    public boolean contains(int id) {
+    public final boolean contains(int id) {
         return slots.first(id) != SlotTable.NONE;
     }
 
     @Override
     public VectorMatches nearest(
             byte[] query, int k, int efRuntime, @Nullable IdFilter filter, Runnable checkpoint) {
-        return scan(query, new MatchCollector(k, Double.POSITIVE_INFINITY), filter, checkpoint);
+        return scan(store.probe(query), MatchCollector.nearest(k), filter, checkpoint);
     }
 
     @Override
     public VectorMatches within(byte[] query, double radius, double epsilon, Runnable checkpoint) {
-        return scan(query, new MatchCollector(Integer.MAX_VALUE, radius), null, checkpoint);
+        return scan(store.probe(query), MatchCollector.within(radius), null, checkpoint);
     }
 
     @Override
-    public int vectorCount() {
+    public final int vectorCount() {
         return slots.size();
     }
 
     @Override
     public long memoryBytes() {
-        return slots.memoryBytes()
-                + 4L * vectors.length
-                + slots.size() * (16L + spec.vectorBytes());
+        return slots.memoryBytes() + store.memoryBytes();
     }
 
-    private VectorMatches scan(
-            byte[] query, MatchCollector matches, @Nullable IdFilter filter, Runnable checkpoint) {
-        spec.check(query);
-        for (int slot = 0; slot < slots.end(); slot++) {
-            if (slot % 256 == 0) {
-                checkpoint.run();
-            }
-            int id = slots.idOf(slot);
-            if (id != SlotTable.NONE
-                    && slots.first(id) == slot
-                    && (filter == null || filter.contains(id))) {
-                double nearest = Double.POSITIVE_INFINITY;
-                for (int each = slot; each != SlotTable.NONE; each = slots.next(each)) {
-                    nearest = Math.min(nearest, distance(query, vectors[each]));
+    /** Runs after a vector has been stored. */
+    void added(int slot, VectorProbe probe) {}
+
+    /** Runs after a vector has been dropped. */
+    void removed(int slot) {}
+
+    final VectorMatches scan(
+            VectorProbe probe,
+            MatchCollector matches,
+            @Nullable IdFilter filter,
+            Runnable checkpoint) {
+        if (filter != null) {
+            return scanIds(probe, matches, filter.ids(), checkpoint);
+        }
+        boolean hasOneVectorEach = slots.size() == slots.documentCount();
+        int[] batch = new int[BATCH_SIZE];
+        for (int slot = 0; slot < slots.end(); ) {
+            int count = 0;
+            for (; count < batch.length && slot < slots.end(); slot++) {
+                int id = slots.idOf(slot);
+                if (id != SlotTable.NONE && (hasOneVectorEach || slots.first(id) == slot)) {
+                    batch[count++] = slot;
                 }
-                matches.offer(id, nearest);
             }
+            offerDocuments(probe, batch, count, matches, checkpoint);
         }
         return matches.finish();
     }
 
-    private double distance(byte[] a, byte[] b) {
-        double squares = 0;
-        double dot = 0;
-        double normA = 0;
-        double normB = 0;
-        for (int i = 0; i < spec.dimension(); i++) {
-            double x = spec.type().element(a, i);
-            double y = spec.type().element(b, i);
-            squares += (x - y) * (x - y);
-            dot += x * y;
-            normA += x * x;
-            normB += y * y;
+    final VectorMatches scanIds(
+            VectorProbe probe,
+            MatchCollector matches,
+            PrimitiveIterator.OfInt ids,
+            Runnable checkpoint) {
+        int[] batch = new int[BATCH_SIZE];
+        while (ids.hasNext()) {
+            int count = 0;
+            for (int i = 0; i < batch.length && ids.hasNext(); i++) {
+                int slot = slots.first(ids.nextInt());
+                if (slot != SlotTable.NONE) {
+                    batch[count++] = slot;
+                }
+            }
+            offerDocuments(probe, batch, count, matches, checkpoint);
         }
-        double distance =
-                switch (spec.metric()) {
-                    case L2 -> squares;
-                    case IP -> 1 - dot;
-                    case COSINE -> normA * normB == 0 ? 1 : 1 - dot / Math.sqrt(normA * normB);
-                };
-        return spec.type() == VectorType.FLOAT64 ? distance : (float) distance;
+        return matches.finish();
+    }
+
+    private void offerDocuments(
+            VectorProbe probe,
+            int[] firstSlots,
+            int count,
+            MatchCollector matches,
+            Runnable checkpoint) {
+        checkpoint.run();
+        probe.prefetch(firstSlots, count);
+        if (matches.bound() == Double.POSITIVE_INFINITY) {
+            probe.prefetchElements(firstSlots, count);
+        }
+        for (int i = 0; i < count; i++) {
+            offerDocument(probe, firstSlots[i], matches);
+        }
+    }
+
+    private void offerDocument(VectorProbe probe, int firstSlot, MatchCollector matches) {
+        double nearest = Double.NaN;
+        for (int slot = firstSlot; slot != SlotTable.NONE; slot = slots.next(slot)) {
+            if (!probe.isSurelyBeyond(slot, matches.bound())) {
+                double distance = probe.distanceTo(slot);
+                nearest = nearest < distance ? nearest : distance;
+            }
+        }
+        if (!Double.isNaN(nearest)) {
+            matches.offer(slots.idOf(firstSlot), nearest);
+        }
     }
 }

@@ -10,13 +10,17 @@ final class MatchCollector {
     private double[] distances = new double[16];
     private int size;
 
-    MatchCollector(int limit, double radius) {
+    private MatchCollector(int limit, double radius) {
         this.limit = limit;
         this.radius = limit > 0 ? radius : Double.NEGATIVE_INFINITY;
     }
 
-    int size() {
-        return size;
+    static MatchCollector nearest(int k) {
+        return new MatchCollector(k, Double.POSITIVE_INFINITY);
+    }
+
+    static MatchCollector within(double radius) {
+        return new MatchCollector(Integer.MAX_VALUE, radius);
     }
 
     /** Returns the distance beyond which an offer is sure to be declined. */

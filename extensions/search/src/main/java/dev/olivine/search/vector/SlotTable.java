@@ -35,11 +35,6 @@ final class SlotTable {
         return end;
     }
 
-    /** Returns the length that an array needs in order to hold every slot until this next grows. */
-    int capacity() {
-        return ids.length;
-    }
-
     /** Returns the document that has a slot, or {@link #NONE} if the slot is free. */
     int idOf(int slot) {
         return ids[slot];

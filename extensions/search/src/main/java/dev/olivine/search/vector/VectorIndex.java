@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 public interface VectorIndex {
     /** Returns an empty index. */
     static VectorIndex create(VectorSpec spec) {
-        return new FlatIndex(spec);
+        return switch (spec.algorithm()) {
+            case FLAT -> new FlatIndex(spec);
+            case HNSW -> new HnswIndex(spec);
+        };
     }
 
     /** Returns what the index was created with. */

@@ -73,8 +73,12 @@ public record VectorSpec(
                             + vectorBytes()
                             + ").");
         }
-        if (!type.isFinite(vector)) {
-            throw new InvalidVectorException("vector has an element that is not a finite number.");
+        int[] words = VectorType.pack(vector);
+        for (int i = 0; i < dimension; i++) {
+            if (!Double.isFinite(type.element(words, i))) {
+                throw new InvalidVectorException(
+                        "vector has an element that is not a finite number.");
+            }
         }
     }
 

@@ -2,8 +2,6 @@ package dev.olivine.search.vector;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 
 /** The type of a vector's elements, with Redis's names. Elements are little-endian. */
@@ -14,13 +12,6 @@ public enum VectorType {
     BFLOAT16(2),
     INT8(1),
     UINT8(1);
-
-    private static final VarHandle SHORTS =
-            MethodHandles.byteArrayViewVarHandle(short[].class, LITTLE_ENDIAN);
-    private static final VarHandle FLOATS =
-            MethodHandles.byteArrayViewVarHandle(float[].class, LITTLE_ENDIAN);
-    private static final VarHandle DOUBLES =
-            MethodHandles.byteArrayViewVarHandle(double[].class, LITTLE_ENDIAN);
 
     private final int elementBytes;
 
@@ -54,28 +45,37 @@ public enum VectorType {
         return vector.array();
     }
 
-    double element(byte[] vector, int index) {
+    /** Returns a vector as an index holds it: in ints, the last of which is padded with zeros. */
+    static int[] pack(byte[] vector) {
+        int[] words = new int[Math.ceilDiv(vector.length, 4)];
+        ByteBuffer.wrap(vector).order(LITTLE_ENDIAN).asIntBuffer().get(words, 0, vector.length / 4);
+        for (int at = vector.length & ~3; at < vector.length; at++) {
+            words[at / 4] |= (vector[at] & 0xff) << (at % 4 * 8);
+        }
+        return words;
+    }
+
+    double element(int[] words, int index) {
         return switch (this) {
-            case FLOAT32 -> float32(vector, index * 4);
-            case FLOAT64 -> (double) DOUBLES.get(vector, index * 8);
-            case FLOAT16 -> Float.float16ToFloat((short) SHORTS.get(vector, index * 2));
-            case BFLOAT16 -> Float.intBitsToFloat((short) SHORTS.get(vector, index * 2) << 16);
-            case INT8 -> vector[index];
-            case UINT8 -> vector[index] & 0xff;
+            case FLOAT32 -> Float.intBitsToFloat(words[index]);
+            case FLOAT64 -> float64(words, 2 * index);
+            case FLOAT16 -> Float.float16ToFloat((short) shortAt(words, index));
+            case BFLOAT16 -> Float.intBitsToFloat(shortAt(words, index) << 16);
+            case INT8 -> (byte) byteAt(words, index);
+            case UINT8 -> byteAt(words, index) & 0xff;
         };
     }
 
-    boolean isFinite(byte[] vector) {
-        for (int i = 0, count = vector.length / elementBytes; i < count; i++) {
-            if (!Double.isFinite(element(vector, i))) {
-                return false;
-            }
-        }
-        return true;
+    static double float64(int[] words, int at) {
+        return Double.longBitsToDouble(((long) words[at + 1] << 32) | (words[at] & 0xffffffffL));
     }
 
-    static float float32(byte[] vector, int offset) {
-        return (float) FLOATS.get(vector, offset);
+    private static int shortAt(int[] words, int index) {
+        return words[index >> 1] >> ((index & 1) * 16);
+    }
+
+    private static int byteAt(int[] words, int index) {
+        return words[index >> 2] >> ((index & 3) * 8);
     }
 
     /** Keeps the upper half of the bits, and rounds a tie to the even neighbour. */
