@@ -14,6 +14,17 @@
       <groupId>dev.olivine</groupId>
       <artifactId>olivine-json</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>1.6.30</version>
+    </dependency>
+    <!-- For its Snowball stemmers. -->
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-analysis-common</artifactId>
+      <version>10.6.0</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -43,6 +43,14 @@ public final class LoginState {
         return current != null && !current.isUnrestricted();
     }
 
+    /**
+     * Returns whether the user has a {@code SelectorCheck} permission for every key with a prefix.
+     */
+    public boolean mayUseKeysUnder(int database, Bytes prefix, int permission) {
+        User current = user;
+        return current == null || current.rights().allowsKeysUnder(database, prefix, permission);
+    }
+
     /** Returns whether the user may subscribe to a channel or a pattern. */
     public boolean mayHear(SubscriptionKind kind, Bytes name) {
         User current = user;

@@ -87,6 +87,14 @@ public record UserRights(
         return selectors.stream().anyMatch(selector -> selector.allowsChannel(name, isPattern));
     }
 
+    public boolean allowsKeysUnder(int database, Bytes prefix, int permission) {
+        return selectors.stream()
+                .anyMatch(
+                        selector ->
+                                selector.allowsDatabase(database)
+                                        && selector.allowsKeysUnder(prefix, permission));
+    }
+
     public List<String> flags() {
         List<String> flags = new ArrayList<>(List.of(enabled ? "on" : "off"));
         if (needsNoPassword) {

@@ -1,0 +1,28 @@
+package dev.olivine.search;
+
+import dev.olivine.search.index.SearchIndex;
+import dev.olivine.search.index.SearchIndexes;
+import dev.olivine.search.schema.CatalogType;
+import dev.olivine.search.schema.NoDictionariesType;
+import dev.olivine.server.dispatch.extension.ServiceExtension;
+import dev.olivine.storage.ModuleType;
+
+import java.util.List;
+
+/**
+ * Search over hashes and JSON documents. The daemon has it, and an embedding program adds it with
+ * {@code Olivine.builder().extension(new SearchExtension())}.
+ */
+public final class SearchExtension implements ServiceExtension {
+    private final CatalogType catalogType = new CatalogType(SearchIndex::check);
+
+    @Override
+    public List<ModuleType<?>> types() {
+        return List.of(catalogType, new NoDictionariesType());
+    }
+
+    @Override
+    public ExtensionService open(ExtensionHost host) {
+        return new SearchService(new SearchIndexes(host, catalogType));
+    }
+}

@@ -1,0 +1,2 @@
+/** The FT commands. */
+package dev.olivine.search.command;
