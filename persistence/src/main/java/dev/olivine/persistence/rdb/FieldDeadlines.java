@@ -20,6 +20,9 @@ public final class FieldDeadlines {
         void add(Bytes... words) throws E;
     }
 
+    /** The latest deadline that Redis accepts for a field, which is in the year 4199. */
+    public static final long LATEST_IN_REDIS = (1L << 46) - 1;
+
     private static final Bytes HPEXPIREAT = Bytes.of("HPEXPIREAT");
     private static final Bytes FIELDS = Bytes.of("FIELDS");
     private static final int MAX_FIELDS = 512;

@@ -36,6 +36,16 @@ public enum RdbDialect {
                 && (this != COMMON || !snapshot.hasFieldDeadlines());
     }
 
+    /** Returns whether Valkey refuses a file or a payload of some version, and Redis reads it. */
+    public static boolean isOnlyOfRedis(int version) {
+        return version > COMMON.version && version < VALKEY.version;
+    }
+
+    /** Returns whether Redis refuses a file or a payload of some version, and Valkey reads it. */
+    public static boolean isOnlyOfValkey(int version) {
+        return version >= VALKEY.version;
+    }
+
     static boolean isReadable(int version) {
         return (version >= 1 && version <= LATEST_REDIS_VERSION) || version == VALKEY.version;
     }

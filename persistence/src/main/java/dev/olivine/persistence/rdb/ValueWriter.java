@@ -92,7 +92,9 @@ final class ValueWriter {
     }
 
     private void timedHash(@Nullable Bytes key, HashValue hash) throws IOException {
-        long earliest = Long.MAX_VALUE;
+        // This dialect is written only for Redis, which takes a later deadline for damage.
+        long latest = dialect == RdbDialect.REDIS ? FieldDeadlines.LATEST_IN_REDIS : Long.MAX_VALUE;
+        long earliest = latest;
         for (MemberCursor field = hash.cursor(); field.next(); ) {
             earliest =
                     field.deadline() != Entry.NO_DEADLINE
@@ -103,7 +105,8 @@ final class ValueWriter {
         out.littleEndian(earliest);
         out.length(hash.size());
         for (MemberCursor field = hash.cursor(); field.next(); ) {
-            out.length(field.deadline() != Entry.NO_DEADLINE ? field.deadline() - earliest + 1 : 0);
+            long deadline = Math.min(field.deadline(), latest);
+            out.length(deadline != Entry.NO_DEADLINE ? deadline - earliest + 1 : 0);
             out.string(field.name());
             out.string(field.value());
         }

@@ -1,5 +1,7 @@
 package dev.olivine.server.commands.hashes;
 
+import static dev.olivine.persistence.rdb.FieldDeadlines.LATEST_IN_REDIS;
+
 import dev.olivine.protocol.Integers;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.storage.Bytes;
@@ -24,9 +26,6 @@ record FieldEffectLog(Call call, Key key) {
     private static final Bytes HPEXPIREAT = Bytes.of("HPEXPIREAT");
     private static final Bytes KEEPTTL = Bytes.of("KEEPTTL");
     private static final Bytes FIELDS = Bytes.of("FIELDS");
-
-    /** The latest deadline that Redis accepts, which is in the year 4199. */
-    private static final long LATEST_IN_REDIS = (1L << 46) - 1;
 
     /** Logs an HSET of alternating fields and values. */
     void set(List<Bytes> pairs) {

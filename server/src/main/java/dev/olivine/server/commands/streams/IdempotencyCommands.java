@@ -198,7 +198,7 @@ public final class IdempotencyCommands {
         logLimits(call, key, limits);
     }
 
-    static void logLimits(Call call, Key key, IdempotencyLimits limits) {
+    private static void logLimits(Call call, Key key, IdempotencyLimits limits) {
         call.effects()
                 .logAs(
                         XCFGSET,

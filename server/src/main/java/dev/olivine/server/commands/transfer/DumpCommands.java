@@ -14,7 +14,6 @@ import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.commands.streams.RedisOnlyMarker;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -177,7 +176,6 @@ public final class DumpCommands {
                             DumpPayload.of(entry, RdbDialect.COMMON, _ -> {}),
                             ABSTTL);
             FieldDeadlines.asCommands(key, entry, words -> logCopy(call, words));
-            RedisOnlyMarker.logFor(call, key, entry);
         }
         return entry;
     }

@@ -1,51 +1,70 @@
 package dev.olivine.server.replication.primary;
 
+import static dev.olivine.server.replication.primary.ScannedWord.LINE_END_BYTES;
+import static dev.olivine.server.replication.primary.ScannedWord.MAX_KEPT_BYTES;
+
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 
 /**
- * Looks for some commands in a replication stream as it goes by in pieces. It reads only the lines
- * that give lengths and each command's name, and steps over the arguments.
+ * Looks for {@link UnknownForm}s in a replication stream as it goes by in pieces. It reads the
+ * lines that give lengths, and steps over a command's words as soon as no form can be among them.
+ *
+ * <p>A set of forms is one {@code long}, with a bit for each place in the list.
  */
 final class CommandScanner {
-    private static final int MAX_NAME_BYTES = 32;
-    private static final int LINE_END_BYTES = 2;
+    private final List<UnknownForm> forms;
 
-    private final List<String> names;
+    /** For each length of a name, the forms of the commands that have it. */
+    private final long[] byNameLength = new long[MAX_KEPT_BYTES + 1];
 
-    /** Bit n is set if one of the names has n letters. Most commands are told apart by that. */
-    private final long nameLengths;
+    /** For each small number of words, the forms that a command of so many can show. */
+    private final long[] byWordCount = new long[Byte.SIZE];
 
-    private final byte[] name = new byte[MAX_NAME_BYTES + LINE_END_BYTES];
-    private int nameFilled;
-    private boolean inName;
-    private boolean nameIsNext;
+    private final ScannedWord word = new ScannedWord();
+
+    /** The forms that the current command may yet turn out to be. */
+    private long candidates;
+
+    private boolean inWordCount;
     private boolean inWordLength;
     private long number;
 
     /** How much of the current word and its line end is still to come. */
     private long wordLeft;
 
-    /** A command that was found, and where it begins in the piece: at 0 if in an earlier one. */
-    record FoundCommand(String command, int start) {}
+    /**
+     * A form that was found, and where its command begins in the piece: at 0 if in an earlier one.
+     */
+    record FoundCommand(String description, int start) {}
 
-    CommandScanner(List<String> names) {
-        this.names = names;
-        this.nameLengths =
-                names.stream().mapToLong(each -> 1L << each.length()).reduce(0, (a, b) -> a | b);
+    CommandScanner(List<UnknownForm> forms) {
+        if (forms.size() > Long.SIZE) {
+            throw new IllegalArgumentException("a long has no bit for each of the forms");
+        }
+        this.forms = forms;
+        for (int i = 0; i < forms.size(); i++) {
+            byNameLength[forms.get(i).command().length()] |= 1L << i;
+            for (int count = forms.get(i).firstWord() + 1; count < byWordCount.length; count++) {
+                byWordCount[count] |= 1L << i;
+            }
+        }
     }
 
     /** Takes the stream's next piece. Once it has found a command, it must not be called again. */
     @Nullable FoundCommand scan(byte[] piece, int length) {
         int commandStart = 0;
-        for (int at = names.isEmpty() ? length : 0; at < length; ) {
+        for (int at = forms.isEmpty() ? length : 0; at < length; ) {
             if (wordLeft > 0) {
                 int count = (int) Math.min(wordLeft, length - at);
                 wordLeft -= count;
-                String found = inName ? addToName(piece, at, count) : null;
-                if (found != null) {
-                    return new FoundCommand(found, commandStart);
+                if (candidates != 0) {
+                    word.add(piece, at, count, wordLeft);
+                    UnknownForm found = wordLeft == 0 ? endWord() : null;
+                    if (found != null) {
+                        return new FoundCommand(found.description(), commandStart);
+                    }
                 }
                 at += count;
                 continue;
@@ -53,44 +72,51 @@ final class CommandScanner {
             byte next = piece[at++];
             if (next >= '0' && next <= '9') {
                 number = 10 * number + next - '0';
-            } else if (next == '$') {
-                inWordLength = true;
-                number = 0;
             } else if (next == '*') {
                 commandStart = at - 1;
-                nameIsNext = true;
-            } else if (next == '\n' && inWordLength) {
-                beginWord();
+                inWordCount = true;
+            } else if (next == '$') {
+                inWordLength = true;
+            } else if (next == '\n' && (inWordCount || inWordLength)) {
+                endNumber();
             }
         }
         return null;
     }
 
-    private void beginWord() {
+    private void endNumber() {
+        if (inWordCount) {
+            word.beginCommand(number);
+            candidates = number < byWordCount.length ? byWordCount[(int) number] : -1L;
+        } else {
+            wordLeft = number + LINE_END_BYTES;
+            if (candidates != 0) {
+                word.begin(number);
+                if (word.index() == 0) {
+                    candidates &= number <= MAX_KEPT_BYTES ? byNameLength[(int) number] : 0;
+                }
+            }
+        }
+        inWordCount = false;
         inWordLength = false;
-        wordLeft = number + LINE_END_BYTES;
-        inName = nameIsNext && number <= MAX_NAME_BYTES && (nameLengths & 1L << number) != 0;
-        nameIsNext = false;
-        nameFilled = 0;
+        number = 0;
     }
 
-    /** Returns the name if it is now whole, and is one of those that are looked for. */
-    private @Nullable String addToName(byte[] piece, int at, int count) {
-        System.arraycopy(piece, at, name, nameFilled, count);
-        nameFilled += count;
-        for (int i = 0; wordLeft == 0 && i < names.size(); i++) {
-            if (isName(names.get(i))) {
-                return names.get(i);
+    /** Returns the form that the word shows, if any, and drops those that it rules out. */
+    private @Nullable UnknownForm endWord() {
+        for (long rest = candidates; rest != 0; rest &= rest - 1) {
+            UnknownForm form = forms.get(Long.numberOfTrailingZeros(rest));
+            boolean isRuledOut = word.index() == 0 && !word.is(form.command());
+            if (!isRuledOut && word.index() >= form.firstWord()) {
+                if (form.showsIt().test(word)) {
+                    return form;
+                }
+                isRuledOut = form.endsSearch().test(word);
+            }
+            if (isRuledOut) {
+                candidates &= ~Long.lowestOneBit(rest);
             }
         }
         return null;
-    }
-
-    private boolean isName(String wanted) {
-        boolean same = wanted.length() == nameFilled - LINE_END_BYTES;
-        for (int i = 0; same && i < wanted.length(); i++) {
-            same = Character.toLowerCase(name[i]) == wanted.charAt(i);
-        }
-        return same;
     }
 }

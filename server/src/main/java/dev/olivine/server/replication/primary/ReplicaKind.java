@@ -5,41 +5,29 @@ import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.server.session.SyncOptions;
 import dev.olivine.storage.keyspace.Snapshot;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a replica is, as its handshake shows, and so what it can hold. Valkey and Redis skip a
- * command that they do not know and go on as if in step. So a replica is never sent one: it is
- * dropped, with the command's name in the log.
+ * command that they reject and go on as if in step. So a replica is never sent one: it is dropped,
+ * with the command's name in the log, and then needs a full sync. That is refused for as long as
+ * the data has something that it cannot hold.
  */
 enum ReplicaKind {
-    OLIVINE("Olivine", RdbDialect.VALKEY, ""),
-    VALKEY("Valkey", RdbDialect.VALKEY, Lacks.REDIS_8),
-    OLD_VALKEY("Valkey before 9", null, Lacks.REDIS_8 + " " + Lacks.VALKEY_9),
+    OLIVINE("Olivine"),
+    VALKEY("Valkey"),
+    OLD_VALKEY("Valkey before 9"),
 
     /** Only Valkey announces a version, so every other replica is taken for a current Redis. */
-    REDIS("Redis", RdbDialect.REDIS, "delifeq");
-
-    /** An enum's constants cannot refer to its own static fields. */
-    private static final class Lacks {
-        static final String REDIS_8 = "delex increx xackdel xcfgset xdelex xidmprecord xnack";
-        static final String VALKEY_9 =
-                "delifeq hexpire hexpireat hgetdel hgetex hpersist hpexpire hpexpireat hsetex"
-                        + " msetex";
-    }
+    REDIS("Redis");
 
     private static final int FIRST_VALKEY_WITH_FIELD_DEADLINES = 9;
 
     final String product;
-    private final @Nullable RdbDialect forFieldDeadlines;
-    private final String unknownCommands;
 
-    ReplicaKind(String product, @Nullable RdbDialect forFieldDeadlines, String unknownCommands) {
+    ReplicaKind(String product) {
         this.product = product;
-        this.forFieldDeadlines = forFieldDeadlines;
-        this.unknownCommands = unknownCommands;
     }
 
     static ReplicaKind of(SyncOptions options) {
@@ -53,26 +41,34 @@ enum ReplicaKind {
                 : VALKEY;
     }
 
-    /** Returns the write commands, in lower case, that Olivine has and such a replica lacks. */
-    List<String> unknownCommands() {
-        return unknownCommands.isEmpty() ? List.of() : List.of(unknownCommands.split(" ", -1));
+    /** Returns what a stream may hold, and such a replica would reject. */
+    List<UnknownForm> unknownForms() {
+        return switch (this) {
+            case OLIVINE -> List.of();
+            case VALKEY -> UnknownForm.onlyOfRedis();
+            case REDIS -> UnknownForm.onlyOfValkey();
+            case OLD_VALKEY ->
+                    Stream.of(
+                                    UnknownForm.newInValkey9(),
+                                    UnknownForm.onlyOfRedis(),
+                                    UnknownForm.onlyOfValkey())
+                            .flatMap(List::stream)
+                            .toList();
+        };
     }
 
+    /** Returns the oldest dialect that holds all of a snapshot and that such a replica reads. */
     RdbDialect dialectFor(Snapshot snapshot) throws DataException {
-        if (snapshot.hasRedisOnlyStreams()) {
-            if (this == VALKEY || this == OLD_VALKEY) {
-                throw new DataException(
-                        "the data has a stream that uses XNACK or idempotent XADD, which "
-                                + product
-                                + " cannot hold");
-            }
-            return RdbDialect.REDIS_8_8;
-        } else if (!snapshot.hasFieldDeadlines()) {
-            return RdbDialect.COMMON;
-        } else if (forFieldDeadlines == null) {
-            throw new DataException(
-                    "the data has hash fields with a TTL, which " + product + " cannot hold");
+        if (snapshot.hasRedisOnlyStreams() && (this == VALKEY || this == OLD_VALKEY)) {
+            throw cannotHold("streams with the state of XNACK, XCFGSET or XADD IDMP");
+        } else if (snapshot.hasFieldDeadlines() && this == OLD_VALKEY) {
+            throw cannotHold("hash fields with a TTL");
         }
-        return forFieldDeadlines;
+        RdbDialect dialect = RdbDialect.of(snapshot);
+        return dialect == RdbDialect.VALKEY && this == REDIS ? RdbDialect.REDIS : dialect;
+    }
+
+    private DataException cannotHold(String what) {
+        return new DataException("the data has " + what + ", which " + product + " cannot hold");
     }
 }

@@ -15,7 +15,6 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
@@ -145,7 +144,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
 
     /** Goes on until it throws. */
     private void stream(BacklogReader backlog) throws IOException {
-        CommandScanner scanner = new CommandScanner(replica.kind.unknownCommands());
+        CommandScanner scanner = new CommandScanner(replica.kind.unknownForms());
         byte[] piece = new byte[PIECE_BYTES];
         while (true) {
             int count = backlog.read(piece);
@@ -155,9 +154,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
                 primary.requireFullSync(replica.kind, backlog.offset() - count + unknown.start());
                 throw new IOException(
                         "the stream holds %s, which %s lacks"
-                                .formatted(
-                                        unknown.command().toUpperCase(Locale.ROOT),
-                                        replica.kind.product));
+                                .formatted(unknown.description(), replica.kind.product));
             }
             out.write(piece, 0, count);
             primary.count(Counter.TOTAL_NET_REPL_OUTPUT_BYTES, count);
