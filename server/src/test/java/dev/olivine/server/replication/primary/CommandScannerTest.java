@@ -9,7 +9,6 @@ import dev.olivine.protocol.Request;
 import org.junit.jupiter.api.Test;
 
 import java.util.Arrays;
-import java.util.List;
 
 class CommandScannerTest {
     private static final String BEFORE =
@@ -19,7 +18,7 @@ class CommandScannerTest {
     void nameIsFoundOnlyAsACommandWhereverThePiecesAreCut() {
         byte[] stream = (BEFORE + command("xNack", "key")).getBytes(ISO_8859_1);
         for (int size = 1; size <= stream.length; size++) {
-            CommandScanner scanner = new CommandScanner(List.of("delex", "xnack"));
+            CommandScanner scanner = new CommandScanner(ReplicaKind.VALKEY.unknownForms());
             CommandScanner.FoundCommand found = null;
             int from = -size;
             while (found == null) {
@@ -28,7 +27,7 @@ class CommandScannerTest {
                         Arrays.copyOfRange(stream, from, Math.min(from + size, stream.length));
                 found = scanner.scan(piece, piece.length);
             }
-            assertThat(found.command()).isEqualTo("xnack");
+            assertThat(found.description()).isEqualTo("XNACK");
             assertThat(from + found.start()).isEqualTo(Math.max(BEFORE.length(), from));
         }
     }
