@@ -69,6 +69,8 @@ final class BenchmarkMain {
                     new BenchmarkSection(
                             "scripts", ScriptsSection::measure, "scripts, functions and BullMQ"),
                     new BenchmarkSection(
+                            "json", WorkloadSections::json, "JSON, beside Kvrocks and hashes"),
+                    new BenchmarkSection(
                             "flood", FloodSection::measure, "a lone client beside greedy ones"),
                     new BenchmarkSection(
                             "cluster",

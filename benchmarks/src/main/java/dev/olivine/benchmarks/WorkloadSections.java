@@ -6,7 +6,9 @@ import dev.olivine.benchmarks.load.Workload;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The sections with deep pipelines, which count requests for each second of a server's CPU. */
 final class WorkloadSections {
@@ -19,6 +21,8 @@ final class WorkloadSections {
 
     private static final Target EACH_SCRIPT = Target.ratioAtLeast(1.5);
     private static final Target EACH_LOAD = Target.ratioAtLeast(1.0);
+    private static final Target EACH_JSON = Target.ratioAtLeast(2.0);
+    private static final Target JSON_OVER_HASH = Target.ratioAtLeast(0.5);
 
     private WorkloadSections() {}
 
@@ -77,6 +81,36 @@ final class WorkloadSections {
                         workload.name(),
                         perCpuSecond(setup, servers, load, 500, 6000),
                         EACH_WORKLOAD);
+            }
+        }
+        table.print();
+    }
+
+    /** The peer is Kvrocks, since Valkey and Redis come without their modules. */
+    static void json(BenchmarkSetup setup) throws IOException, InterruptedException {
+        List<ServerProduct> products = setup.olivineAnd(ServerProduct.KVROCKS);
+        ResultTable table = new ResultTable("JSON at depth 100" + UNIT, products);
+        Map<String, Double> own = new HashMap<>();
+        try (SideBySide servers =
+                new SideBySide(setup, products, CpuPinning.SERVERS_CORE, List.of())) {
+            for (Workload workload : setup.workloads("json.txt")) {
+                PreparedLoad load = new PreparedLoad(workload, CLIENTS, DEPTH);
+                Samples<Double> figures = perCpuSecond(setup, servers, load, 300, 6000);
+                table.add(
+                        workload.name(),
+                        figures,
+                        workload.name().startsWith("json") ? EACH_JSON : Target.MORE);
+                own.put(workload.name(), Samples.median(figures.of(ServerProduct.OLIVINE)));
+            }
+        }
+        for (String action : List.of("get", "set")) {
+            Double json = own.get("json-" + action);
+            Double hash = own.get("hash-" + action);
+            if (json != null && hash != null) {
+                table.addSummary(
+                        "json-%s over hash-%s".formatted(action, action),
+                        json / hash,
+                        JSON_OVER_HASH);
             }
         }
         table.print();

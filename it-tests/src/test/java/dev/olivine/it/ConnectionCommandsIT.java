@@ -28,13 +28,15 @@ class ConnectionCommandsIT {
     @Test
     void helloPresentsTheServerAsRedis74(Client client) {
         long id = client.call("CLIENT", "ID").number();
-        assertThat(client.call("HELLO", 3))
-                .hasToString(
+        String hello = client.call("HELLO", 3).toString();
+        assertThat(hello)
+                .isEqualTo(
                         """
                         %["server", "redis", "version", "7.4.0", "proto", :3, "id", :ID, \
-                        "mode", "standalone", "role", "master", "modules", []]\
+                        "mode", "standalone", "role", "master", "modules", MODULES]\
                         """
-                                .replace("ID", "" + id));
+                                .replace("ID", "" + id)
+                                .replace("MODULES", client.call("MODULE", "LIST").toString()));
     }
 
     @Test

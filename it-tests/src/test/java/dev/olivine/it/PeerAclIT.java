@@ -73,7 +73,6 @@ class PeerAclIT {
             admin ACL GENPASS 0
             admin ACL GENPASS 1 2
             admin ACL CAT nope
-            admin ACL CAT
             admin ACL LOG x
             admin ACL LOG -1
             admin ACL GETUSER nobody
@@ -92,6 +91,9 @@ class PeerAclIT {
         assertSame(play(olivine), play(valkey), "the scene");
         Client ours = olivine.connect();
         Client theirs = valkey.connect();
+        assertThat(ours.call("ACL", "CAT").texts())
+                .filteredOn(category -> !List.of("json", "search").contains(category))
+                .isEqualTo(theirs.call("ACL", "CAT").texts());
         for (int seed = 0; seed < SEEDS; seed++) {
             assertSame(tryRules(ours, seed), tryRules(theirs, seed), "seed " + seed);
         }

@@ -96,6 +96,15 @@ public class RespWriter {
         integer(value ? 1 : 0);
     }
 
+    /** Writes RESP3's boolean, which in RESP2 is a {@link #flag}. */
+    public final void bool(boolean value) {
+        if (version == 3) {
+            line('#', value ? "t" : "f");
+        } else {
+            flag(value);
+        }
+    }
+
     public final void bulk(String text) {
         bulk(text.getBytes(ISO_8859_1));
     }

@@ -6,12 +6,15 @@ import static dev.olivine.server.commands.info.InfoPart.usual;
 import dev.olivine.server.commands.info.ClientsInfo;
 import dev.olivine.server.commands.info.CommandStatsSections;
 import dev.olivine.server.commands.info.InfoPart;
+import dev.olivine.server.commands.info.InfoSection;
 import dev.olivine.server.commands.info.KeyspaceInfo;
 import dev.olivine.server.commands.info.MemoryInfo;
 import dev.olivine.server.commands.info.ProcessUsage;
 import dev.olivine.server.commands.info.ServerInfo;
 import dev.olivine.server.commands.info.SnapshotFields;
 import dev.olivine.server.commands.info.StatsInfo;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -76,7 +79,7 @@ final class InfoSections {
                         (section, _) -> parts.mode.replicationInfo(parts).forEach(section::field)),
                 usual("CPU", (section, _) -> process.addCpu(section)),
                 usual("Hotkeys", (section, _) -> parts.hotKeys.addInfo(section)),
-                usual("Modules", (_, _) -> {}),
+                usual("Modules", (section, _) -> addModules(section, parts.table)),
                 onRequest("Commandstats", (section, _) -> commands.addCounts(section)),
                 usual(
                         "Errorstats",
@@ -86,6 +89,15 @@ final class InfoSections {
                         "Cluster",
                         (section, _) -> section.flag("cluster_enabled", keyspace.isPartitioned())),
                 usual("Keyspace", new KeyspaceInfo(keyspace)));
+    }
+
+    private static void addModules(InfoSection section, CommandTable table) {
+        for (CommandFamily.RedisModule module : table.modules()) {
+            section.field(
+                    "module",
+                    "name=%s,ver=%d,api=1,filters=0,usedby=[],using=[],options=[]"
+                            .formatted(module.name(), module.version()));
+        }
     }
 
     private static String runId(Environment environment) {

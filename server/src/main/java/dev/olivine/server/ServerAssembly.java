@@ -227,6 +227,7 @@ final class ServerAssembly {
         return new Replication(
                 engine,
                 persistence,
+                table,
                 buffers,
                 new LinkServices(
                         replica,

@@ -13,6 +13,7 @@ import dev.olivine.server.commands.connection.AclCommands;
 import dev.olivine.server.commands.connection.ClientCommands;
 import dev.olivine.server.commands.connection.ClientFlagCommands;
 import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.commands.connection.ModuleCommand;
 import dev.olivine.server.commands.connection.MonitorCommand;
 import dev.olivine.server.commands.connection.PauseCommands;
 import dev.olivine.server.commands.connection.PublishCommands;
@@ -91,7 +92,7 @@ final class ServerCommands {
                                 parts.threads.named("migrate"),
                                 lifecycle::isStopping)
                         .family());
-        table.add(new ConnectionCommands(accessControl, parts.settings).family());
+        table.add(new ConnectionCommands(accessControl, parts.settings, table).family());
         table.add(TransactionCommands.family());
         table.add(BlockingListCommands.family());
         table.add(BlockingZsetCommands.family());
@@ -107,6 +108,7 @@ final class ServerCommands {
         table.add(new PauseCommands(engine.pause()).family());
         table.add(ClientFlagCommands.family());
         table.add(UnsupportedCommands.family());
+        table.add(ModuleCommand.family(table));
         table.add(new DebugCommand(settings, clients, debugSubcommands(parts, lifecycle)).family());
         table.add(ClusterCommands.family(table));
         table.add(new SubscribeCommands(parts.channels, clients).family());

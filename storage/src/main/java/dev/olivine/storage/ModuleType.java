@@ -1,5 +1,7 @@
 package dev.olivine.storage;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A type of value that an extension adds, such as a JSON document or a Bloom filter. Redis calls
  * these module types, and they are stored in its format for them.
@@ -52,6 +54,14 @@ public interface ModuleType<V> {
      */
     default long discardedBytes(V value) {
         return 0;
+    }
+
+    /**
+     * Returns the array that a command on a value will probably read first, or null, so that a
+     * pipeline can prefetch it. No lock is held, so any field may be stale or not yet set.
+     */
+    default byte @Nullable [] guessArray(V value) {
+        return null;
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.olivine.json;
 
+import dev.olivine.json.commands.JsonCommands;
 import dev.olivine.json.text.CborParser;
 import dev.olivine.json.text.JsonParser;
 import dev.olivine.json.text.JsonWriter;
@@ -82,6 +83,11 @@ public final class JsonExtension implements TypeExtension<JsonDocument> {
     }
 
     @Override
+    public byte @Nullable [] guessArray(JsonDocument document) {
+        return document.guessArray();
+    }
+
+    @Override
     public void write(JsonDocument document, ModuleOutput out) {
         out.writeBytes(JsonWriter.compact(document.root()));
     }
@@ -109,6 +115,6 @@ public final class JsonExtension implements TypeExtension<JsonDocument> {
 
     @Override
     public CommandFamily commands() {
-        return new CommandFamily("json");
+        return JsonCommands.family(this);
     }
 }

@@ -54,7 +54,7 @@ final class SearchService implements ExtensionService {
             all.replaceAll(command -> refusing(command.name(), " in a cluster"));
         }
         UNSUPPORTED.forEach(name -> all.add(refusing(name, "")));
-        return List.of(new CommandFamily("search", all));
+        return List.of(new CommandFamily("search", all).inModule("search", 21000));
     }
 
     @Override

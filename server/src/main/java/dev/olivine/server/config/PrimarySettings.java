@@ -48,5 +48,14 @@ public final class PrimarySettings {
                     "A replica is good if it was heard from within so many seconds. 0 switches the"
                             + " rule off.");
 
+    public final Setting<Boolean> replicasHaveModules =
+            SettingCatalog.declare(
+                    "replicas-have-modules",
+                    SettingType.yesOrNo(),
+                    false,
+                    CHANGEABLE,
+                    "Whether replicas that are Redis or Valkey have the modules for JSON and other"
+                            + " extensions. Otherwise they are refused such data.");
+
     PrimarySettings() {}
 }

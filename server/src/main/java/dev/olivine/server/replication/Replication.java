@@ -12,6 +12,7 @@ import dev.olivine.persistence.sync.ReplicaMarkers;
 import dev.olivine.persistence.sync.StreamLifecycle;
 import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.config.value.SettingsException;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
@@ -78,6 +79,7 @@ public final class Replication implements AutoCloseable {
     public Replication(
             Engine engine,
             Persistence persistence,
+            CommandTable commands,
             ClientMemoryPool buffers,
             LinkServices services,
             Consumer<Optional<Endpoint>> recordSetting) {
@@ -93,6 +95,7 @@ public final class Replication implements AutoCloseable {
                         engine,
                         persistence,
                         services.settings(),
+                        commands,
                         services.counters(),
                         buffers,
                         services.threads(),

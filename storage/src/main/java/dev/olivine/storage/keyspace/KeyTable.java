@@ -23,6 +23,7 @@ import dev.olivine.storage.value.SpareChunks;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -120,6 +121,10 @@ final class KeyTable extends EntryTable {
      */
     @Nullable Key hashDueBefore(long time) {
         return largeValues == null ? null : largeValues.dueBefore(time);
+    }
+
+    Set<String> moduleTypeNames() {
+        return largeValues == null ? Set.of() : largeValues.moduleTypeNames();
     }
 
     boolean hasRedisOnlyStreams() {

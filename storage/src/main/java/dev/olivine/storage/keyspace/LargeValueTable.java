@@ -8,6 +8,7 @@ import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeString;
 import dev.olivine.storage.value.LargeValue;
+import dev.olivine.storage.value.ModuleBody;
 
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,11 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 
@@ -62,6 +66,11 @@ final class LargeValueTable {
                     Comparator.<Holder>comparingLong(holder -> holder.earliest)
                             .thenComparingInt(holder -> holder.number));
 
+    /**
+     * How many values there are of each module type, by its name. It is null until there is one.
+     */
+    private @Nullable Map<String, Integer> moduleValues;
+
     private long heapBytes;
     private int redisOnlyValues;
 
@@ -75,6 +84,10 @@ final class LargeValueTable {
 
     boolean hasRedisOnlyState() {
         return redisOnlyValues > 0;
+    }
+
+    Set<String> moduleTypeNames() {
+        return moduleValues == null ? Set.of() : moduleValues.keySet();
     }
 
     Holder of(PackedEntry packed) {
@@ -110,12 +123,14 @@ final class LargeValueTable {
         }
         Holder holder = new Holder(number, key.copy(), body);
         holders[number] = holder;
+        countModuleValue(body, 1);
         update(holder);
         return holder;
     }
 
     void remove(Holder holder) {
         holders[holder.number] = null;
+        countModuleValue(holder.body, -1);
         freeNumbers.push(holder.number);
         expiring.remove(holder);
         heapBytes -= holder.countedBytes;
@@ -160,5 +175,12 @@ final class LargeValueTable {
         return expiring.isEmpty() || expiring.first().earliest >= time
                 ? null
                 : expiring.first().key;
+    }
+
+    private void countModuleValue(LargeValue body, int change) {
+        if (body instanceof ModuleBody<?> module) {
+            moduleValues = moduleValues == null ? new HashMap<>() : moduleValues;
+            moduleValues.merge(module.type().name(), change, (a, b) -> a + b == 0 ? null : a + b);
+        }
     }
 }

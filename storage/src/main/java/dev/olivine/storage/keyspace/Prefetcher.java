@@ -5,6 +5,7 @@ import dev.olivine.storage.table.PrefetchBatch;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeString;
 import dev.olivine.storage.value.LargeValue;
+import dev.olivine.storage.value.ModuleBody;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Prefetcher {
     public static final int BATCH = 32;
+
+    private static final int LINE_BYTES = 64;
+    private static final int MAX_MODULE_BYTES = 512;
 
     private final Keyspace keyspace;
     private final long[] hashes = new long[BATCH];
@@ -89,6 +93,9 @@ public final class Prefetcher {
         foundLongValue = keys.foundLongValue();
         boolean hasMembers = keys.withBodies() != 0 && fetchMembers(keys, database, words);
         boolean hasChunks = withOffsets != 0 && fetchOffsets(keys, database);
+        if ((keys.withBodies() & ~headsOnly) != 0 && differences != 0) {
+            fetchModuleValues(keys, database);
+        }
         count = 0;
         headsOnly = 0;
         withOffsets = 0;
@@ -119,6 +126,34 @@ public final class Prefetcher {
         }
         digest += sum;
         return (withOffsets & keys.withBodies()) != 0;
+    }
+
+    /** Follows the references from entries to extensions' values, in one loop for each step. */
+    private void fetchModuleValues(PrefetchBatch keys, int database) {
+        int[] numbers = new int[count];
+        @Nullable KeyTable[] tables = new KeyTable[count];
+        for (long rest = keys.withBodies() & ~headsOnly; rest != 0; rest &= rest - 1) {
+            int i = Long.numberOfTrailingZeros(rest);
+            numbers[i] = keys.bodyNumber(i);
+            tables[i] = numbers[i] < 0 ? null : tableOf(i, database);
+        }
+        @Nullable LargeValue[] bodies = new LargeValue[count];
+        for (int i = 0; i < count; i++) {
+            KeyTable table = tables[i];
+            bodies[i] = table == null ? null : table.guessBody(numbers[i]);
+        }
+        byte[] @Nullable [] arrays = new byte[count][];
+        for (int i = 0; i < count; i++) {
+            arrays[i] = bodies[i] instanceof ModuleBody<?> body ? body.guessArray() : null;
+        }
+        int sum = 0;
+        for (byte[] array : arrays) {
+            int end = array == null ? 0 : Math.min(array.length, MAX_MODULE_BYTES);
+            for (int at = 0; array != null && at < end; at += LINE_BYTES) {
+                sum += array[at];
+            }
+        }
+        digest += sum;
     }
 
     /** Returns whether there was any member to fetch. */

@@ -10,6 +10,8 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
@@ -39,6 +41,7 @@ public final class Snapshot implements AutoCloseable {
     private final List<AuxiliaryValue<?>> auxiliary;
     private final long[] keys;
     private final long[] expiring;
+    private final SortedSet<String> moduleTypeNames = new TreeSet<>();
     private @Nullable TableCapture lastRead;
     private boolean hasFieldDeadlines;
     private boolean hasRedisOnlyStreams;
@@ -51,6 +54,7 @@ public final class Snapshot implements AutoCloseable {
         keyspace.snapshotOpen = true;
         libraries = keyspace.libraries;
         auxiliary = keyspace.auxiliary;
+        auxiliary.forEach(value -> moduleTypeNames.add(value.type().name()));
         keys = new long[keyspace.databases()];
         expiring = new long[keyspace.databases()];
         for (Shard shard : keyspace.shards) {
@@ -60,6 +64,7 @@ public final class Snapshot implements AutoCloseable {
                     captures.add(new TableCapture(locked, shard, table, database, handedOverQueue));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
                     hasRedisOnlyStreams |= table.hasRedisOnlyStreams();
+                    moduleTypeNames.addAll(table.moduleTypeNames());
                     keys[database] += table.size();
                     expiring[database] += table.deadlines.count();
                 }
@@ -96,6 +101,11 @@ public final class Snapshot implements AutoCloseable {
     /** Returns whether any stream has released entries or idempotency, which Valkey cannot hold. */
     public boolean hasRedisOnlyStreams() {
         return hasRedisOnlyStreams;
+    }
+
+    /** Returns the names of the module types of which it has a value, under a key or under none. */
+    public List<String> moduleTypeNames() {
+        return List.copyOf(moduleTypeNames);
     }
 
     /** Returns the next page, or null after the last. The page before must have been read. */

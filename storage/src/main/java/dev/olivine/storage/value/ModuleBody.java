@@ -4,6 +4,8 @@ import dev.olivine.storage.ModuleOutput;
 import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.WrongTypeException;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -22,14 +24,19 @@ public final class ModuleBody<V> implements LargeValue {
 
     private final ModuleType<V> type;
     private V value;
-    private AtomicInteger sharers;
+
+    /**
+     * Null until the first fork, which saves most values an object and their edits a cache miss.
+     */
+    private @Nullable AtomicInteger sharers;
+
     private long discardedBytes;
 
     public ModuleBody(ModuleType<V> type, V value) {
-        this(type, value, new AtomicInteger(1));
+        this(type, value, null);
     }
 
-    private ModuleBody(ModuleType<V> type, V value, AtomicInteger sharers) {
+    private ModuleBody(ModuleType<V> type, V value, @Nullable AtomicInteger sharers) {
         this.type = type;
         this.value = value;
         this.sharers = sharers;
@@ -62,13 +69,22 @@ public final class ModuleBody<V> implements LargeValue {
 
     @Override
     public ModuleBody<V> fork() {
+        sharers = sharers == null ? new AtomicInteger(1) : sharers;
         sharers.incrementAndGet();
         return new ModuleBody<>(type, value, sharers);
     }
 
     @Override
     public void release() {
-        sharers.decrementAndGet();
+        if (sharers != null) {
+            sharers.decrementAndGet();
+        }
+    }
+
+    /** See {@link ModuleType#guessArray}. A caller that holds no lock may see a body half made. */
+    public byte @Nullable [] guessArray() {
+        V seen = value;
+        return seen == null ? null : type.guessArray(seen);
     }
 
     /** Returns this body as one of a given type, or throws {@link WrongTypeException}. */
@@ -81,7 +97,7 @@ public final class ModuleBody<V> implements LargeValue {
     }
 
     boolean isShared() {
-        return sharers.get() > 1;
+        return sharers != null && sharers.get() > 1;
     }
 
     long copyBytes() {
@@ -100,7 +116,7 @@ public final class ModuleBody<V> implements LargeValue {
             value = type.copy(value);
             discardedBytes = total - type.discardedBytes(value);
             release();
-            sharers = new AtomicInteger(1);
+            sharers = null;
         }
         return value;
     }

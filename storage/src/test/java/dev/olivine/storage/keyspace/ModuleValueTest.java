@@ -15,10 +15,11 @@ import dev.olivine.storage.value.ModuleValue;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
+import java.util.function.Supplier;
 
 class ModuleValueTest {
     /** A mutable text that counts its copies. */
-    private static final class TextType implements ModuleType<StringBuilder> {
+    private static class TextType implements ModuleType<StringBuilder> {
         private final String name;
         int copies;
 
@@ -73,6 +74,35 @@ class ModuleValueTest {
         assertThat(value("k").get()).hasToString(old + "ab");
         assertThat(type.copies).isOne();
         assertThat(store.keyspace.retainedBytes()).isZero();
+    }
+
+    @Test
+    void aTypeWhoseCopiesSharePartsIsChargedOnlyForWhatAnEditDiscards() {
+        TextType sharing =
+                new TextType("partstext") {
+                    @Override
+                    public long copyBytes(StringBuilder value) {
+                        return 16;
+                    }
+
+                    @Override
+                    public long discardedBytes(StringBuilder value) {
+                        return 100_000 - value.length();
+                    }
+                };
+        Supplier<ModuleValue<StringBuilder>> value =
+                () -> store.db().changing().module(store.key("k"), sharing);
+        value.get().set(new StringBuilder("x".repeat(100_000)));
+        try (Snapshot snapshot = store.locked.whole().snapshot()) {
+            assertThat(snapshot.moduleTypeNames()).containsExactly("partstext");
+            assertThat(value.get().editCost()).isLessThan(100);
+            value.get().edit(text -> text.delete(0, 5_000));
+            assertThat(store.keyspace.retainedBytes()).isBetween(5_000L, 6_000L);
+        }
+        store.db().delete(store.key("k"));
+        try (Snapshot snapshot = store.locked.whole().snapshot()) {
+            assertThat(snapshot.moduleTypeNames()).isEmpty();
+        }
     }
 
     @Test

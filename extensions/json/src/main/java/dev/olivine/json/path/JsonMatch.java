@@ -111,7 +111,8 @@ public final class JsonMatch {
         return parent.appendPath(path).append("[\"").append(escaped).append("\"]");
     }
 
-    private JsonMatch ancestorAt(int wantedDepth) {
+    /** Returns the place of the container at a depth, or this place at its own. */
+    public JsonMatch ancestorAt(int wantedDepth) {
         return depth == wantedDepth ? this : parent().ancestorAt(wantedDepth);
     }
 

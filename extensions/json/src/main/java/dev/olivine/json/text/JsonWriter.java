@@ -47,7 +47,7 @@ public final class JsonWriter {
         return new JsonWriter(JsonLayout.COMPACT, JsonBuilder.UNMETERED).value(value).text();
     }
 
-    public static JsonException tooLong() {
+    private static JsonException tooLong() {
         return new JsonException("ERR a JSON reply may be at most " + (MAX_BYTES >> 20) + " MB");
     }
 

@@ -16,7 +16,7 @@ public final class JsonDocument {
     public static final int MAX_BYTES = 64 << 20;
 
     private static final int OBJECT_BYTES = 32;
-    private static final int MAX_SLACK_BYTES = 32;
+    private static final int SLACK_BYTES = 16;
     private static final byte[] NOT_PACKED = {};
 
     private byte[] packed = NOT_PACKED;
@@ -47,8 +47,10 @@ public final class JsonDocument {
         discardedBytes += unsharedBytes;
         if (root instanceof PackedJson small && small.isSmall()) {
             int length = small.length();
-            if (length > packed.length || length < packed.length - MAX_SLACK_BYTES) {
-                packed = new byte[Math.ceilDiv(length, Long.BYTES) * Long.BYTES];
+            if (length > packed.length || length < packed.length / 2 - SLACK_BYTES) {
+                // A document that has changed its size once is likely to do so again.
+                int capacity = packed.length == 0 ? length : length + length / 4 + SLACK_BYTES;
+                packed = new byte[Math.ceilDiv(capacity, Long.BYTES) * Long.BYTES];
             }
             System.arraycopy(small.data, small.start, packed, 0, length);
             if (large != null) {
@@ -58,6 +60,11 @@ public final class JsonDocument {
             packed = NOT_PACKED;
             large = root;
         }
+    }
+
+    /** Returns a small document's array, to a caller that holds no lock and only prefetches it. */
+    public byte @Nullable [] guessArray() {
+        return packed;
     }
 
     public long heapBytes() {

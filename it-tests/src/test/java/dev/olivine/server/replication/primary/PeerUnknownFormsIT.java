@@ -72,6 +72,8 @@ class PeerUnknownFormsIT {
         lacking.removeAll(
                 Set.copyOf(sandbox.start(peer).connect().call("COMMAND", "LIST").texts()));
         lacking.removeAll(NEVER_IN_A_STREAM);
+        // The commands of modules are looked for apart, as the command table has them.
+        lacking.removeIf(name -> name.contains("."));
 
         assertThat(formsOf(peer))
                 .filteredOn(form -> form.firstWord() == 0)

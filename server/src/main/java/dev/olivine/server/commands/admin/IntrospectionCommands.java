@@ -123,11 +123,14 @@ public final class IntrospectionCommands {
         names.forEach(call.reply()::bulk);
     }
 
-    private static Predicate<Command> filter(Call call) {
+    private Predicate<Command> filter(Call call) {
         String kind = call.nextText().toLowerCase(Locale.ROOT);
         String operand = call.nextText().toLowerCase(Locale.ROOT);
         return switch (kind) {
-            case "module" -> _ -> false;
+            case "module" ->
+                    command ->
+                            table.moduleOf(command) instanceof CommandFamily.RedisModule module
+                                    && module.name().equalsIgnoreCase(operand);
             case "aclcat" -> command -> CommandInfo.categories(command).contains("@" + operand);
             case "pattern" -> command -> Glob.matches(Bytes.of(operand), Bytes.of(command.name()));
             default -> throw CommandException.syntax();

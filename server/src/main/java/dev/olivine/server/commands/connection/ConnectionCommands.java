@@ -13,6 +13,7 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.dispatch.api.SecretArguments;
@@ -32,8 +33,10 @@ public final class ConnectionCommands {
 
     private final AccessControl accessControl;
     private final Settings settings;
+    private final CommandTable table;
 
-    public ConnectionCommands(AccessControl accessControl, Settings settings) {
+    public ConnectionCommands(AccessControl accessControl, Settings settings, CommandTable table) {
+        this.table = table;
         this.settings = settings;
         this.accessControl = accessControl;
     }
@@ -163,7 +166,7 @@ public final class ConnectionCommands {
         reply.field("mode", call.route().isClustered() ? "cluster" : "standalone");
         reply.field("role", call.isOnReplica() ? "replica" : "master");
         reply.bulk("modules");
-        reply.array(0);
+        ModuleCommand.list(reply, table);
         if (!zone.isEmpty()) {
             reply.field("availability_zone", zone);
         }

@@ -25,6 +25,7 @@ public enum AclCategory {
     CONNECTION,
     TRANSACTION,
     SCRIPTING,
+    JSON,
     SEARCH;
 
     /** Returns its name in an ACL rule, such as {@code @read}. */

@@ -3,6 +3,7 @@ package dev.olivine.server.dispatch.api;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.CommandFamily.RedisModule;
 import dev.olivine.server.telemetry.CommandStats;
 
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,8 @@ public final class CommandTable {
     private final CommandNameIndex plainNames = new CommandNameIndex();
     private final Map<String, Node> byName = new HashMap<>(SLOTS);
 
+    private final Map<Command, RedisModule> modules = new LinkedHashMap<>();
+
     /** What {@code rename-command} has made of commands' names. An empty word disables one. */
     private final Map<String, String> changedWords = new HashMap<>();
 
@@ -44,6 +47,9 @@ public final class CommandTable {
     public void add(CommandFamily family) {
         listing = null;
         for (Command command : family.commands()) {
+            if (family.module() != null) {
+                modules.put(command, family.module());
+            }
             int bar = command.name().indexOf('|');
             Node node =
                     new Node(
@@ -112,6 +118,25 @@ public final class CommandTable {
             }
         }
         return totals;
+    }
+
+    /** Returns the modules whose commands it has. */
+    public List<RedisModule> modules() {
+        return modules.values().stream().distinct().toList();
+    }
+
+    /** Returns the names of the write commands of modules, whether or not they are disabled. */
+    public List<String> moduleWrites() {
+        return modules.keySet().stream()
+                .filter(command -> command.has(CommandFlag.WRITE))
+                .map(command -> command.name().split("\\|", -1)[0])
+                .distinct()
+                .toList();
+    }
+
+    /** Returns null for a command that belongs to no module. */
+    public @Nullable RedisModule moduleOf(Command command) {
+        return modules.get(command);
     }
 
     /** Returns the number of calls of all commands. */

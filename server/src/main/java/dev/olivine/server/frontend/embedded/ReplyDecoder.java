@@ -39,6 +39,7 @@ public final class ReplyDecoder {
             case '-' -> new ErrorReply(new String(bytes, start, length, UTF_8));
             case ':' -> Integers.parse(bytes, start, length);
             case ',' -> Arrays.copyOfRange(bytes, start, start + length);
+            case '#' -> bytes[start] == 't' ? 1L : 0L;
             case '_' -> null;
             case '$' -> string(count(start, length), 0);
             case '=' -> string(count(start, length), FORMAT_BYTES);

@@ -12,6 +12,7 @@ import dev.olivine.persistence.sync.SnapshotExports;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
@@ -56,6 +57,7 @@ public final class Primary {
     private final Persistence persistence;
     private final ReplicationStream stream;
     private final Settings settings;
+    private final CommandTable commands;
     private final ServerCounters counters;
     private final Lock roleLock;
     private final Consumer<ConnectedReplica> onAdmitted;
@@ -84,6 +86,7 @@ public final class Primary {
             Engine engine,
             Persistence persistence,
             Settings settings,
+            CommandTable commands,
             ServerCounters counters,
             ClientMemoryPool buffers,
             ThreadFactory threads,
@@ -93,6 +96,7 @@ public final class Primary {
         this.persistence = persistence;
         this.stream = persistence.replication().stream();
         this.settings = settings;
+        this.commands = commands;
         this.counters = counters;
         this.roleLock = roleLock;
         this.onAdmitted = onAdmitted;
@@ -262,6 +266,10 @@ public final class Primary {
                 known.offset() <= barrier.offset()
                         && barrier.id().equals(stream.status().history().id());
         return isBarred ? null : stream.subscribeFrom(known.id(), known.offset());
+    }
+
+    ReplicaAbilities abilitiesOf(ReplicaKind kind) {
+        return new ReplicaAbilities(kind, settings, commands);
     }
 
     /** Notes that replicas of a kind cannot go on by the stream from an offset or before. */

@@ -35,6 +35,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
     private final ClientSession session;
     private final SyncRequest request;
     private final OutputStream out;
+    private final ReplicaAbilities abilities;
 
     /** Completes when the replica first acknowledges, or its input ends. */
     private final CompletableFuture<Boolean> acknowledged = new CompletableFuture<>();
@@ -53,6 +54,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
         this.session = session;
         this.request = request;
         this.out = out;
+        this.abilities = primary.abilitiesOf(replica.kind);
     }
 
     /** Returns when the link has ended, or throws if the replica is refused and must be told so. */
@@ -118,7 +120,7 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
 
     @Override
     public OutgoingSnapshot begin() {
-        OutgoingSnapshot snapshot = primary.exports().forFullSync(replica.kind::dialectFor);
+        OutgoingSnapshot snapshot = primary.exports().forFullSync(abilities::dialectFor);
         var _ = gone.thenRun(snapshot::cancel);
         return snapshot;
     }
@@ -144,17 +146,14 @@ final class ReplicaSession implements SnapshotSender.SnapshotTaker {
 
     /** Goes on until it throws. */
     private void stream(BacklogReader backlog) throws IOException {
-        CommandScanner scanner = new CommandScanner(replica.kind.unknownForms());
         byte[] piece = new byte[PIECE_BYTES];
         while (true) {
             int count = backlog.read(piece);
-            CommandScanner.FoundCommand unknown = scanner.scan(piece, count);
+            ReplicaAbilities.StreamRefusal unknown = abilities.scan(piece, count);
             if (unknown != null) {
                 out.write(piece, 0, unknown.start());
                 primary.requireFullSync(replica.kind, backlog.offset() - count + unknown.start());
-                throw new IOException(
-                        "the stream holds %s, which %s lacks"
-                                .formatted(unknown.description(), replica.kind.product));
+                throw new IOException(unknown.reason());
             }
             out.write(piece, 0, count);
             primary.count(Counter.TOTAL_NET_REPL_OUTPUT_BYTES, count);

@@ -15,6 +15,7 @@ final class ScannedWord {
     private byte[] previousEnd = new byte[end.length];
     private long length;
     private long previousLength;
+    private int firstByte;
     private int index;
     private long wordsInCommand;
 
@@ -36,6 +37,9 @@ final class ScannedWord {
      * Takes some bytes of the word and its line end, after which {@code left} are still to come.
      */
     void add(byte[] piece, int at, int count, long left) {
+        if (count + left == length + LINE_END_BYTES) {
+            firstByte = piece[at];
+        }
         int kept = (int) Math.min(count, end.length - left);
         if (left < end.length) {
             System.arraycopy(piece, at + count - kept, end, end.length - (int) left - kept, kept);
@@ -73,6 +77,11 @@ final class ScannedWord {
     /** Returns whether it could be the ID of a stream's entry, which no option could. */
     boolean endsInDigit() {
         return length > 0 && Character.isDigit(end[MAX_KEPT_BYTES - 1]);
+    }
+
+    /** Returns the RDB type of its value, given that it is a payload. */
+    int payloadType() {
+        return firstByte;
     }
 
     /** Returns its RDB version, given that it is a payload. */

@@ -30,6 +30,9 @@ record UnknownForm(
     private static final Predicate<ScannedWord> NEVER = _ -> false;
     private static final Predicate<ScannedWord> AT_FIELD_COUNT = word -> word.follows("fields");
 
+    /** The first byte of a payload that holds the value of a module type. */
+    private static final int MODULE_PAYLOAD = 7;
+
     /** Returns what Redis 8 has, and no Valkey. */
     static List<UnknownForm> onlyOfRedis() {
         return Stream.of(
@@ -69,6 +72,23 @@ record UnknownForm(
                         commands("hgetdel hgetex hsetex msetex"),
                         options("set", "ifeq", 3, NEVER))
                 .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Returns the write commands of extensions, and the ways to restore a value of one. */
+    static List<UnknownForm> ofModules(List<String> writeCommands) {
+        Predicate<ScannedWord> isModuleValue = word -> word.payloadType() == MODULE_PAYLOAD;
+        return Stream.concat(
+                        writeCommands.stream().flatMap(name -> commands(name).stream()),
+                        words("restore restore-asking")
+                                .map(
+                                        name ->
+                                                new UnknownForm(
+                                                        name,
+                                                        upper(name) + " of a module's value",
+                                                        3,
+                                                        isModuleValue,
+                                                        AT_ONCE)))
                 .toList();
     }
 

@@ -1,0 +1,2 @@
+/** The JSON commands. */
+package dev.olivine.json.commands;
