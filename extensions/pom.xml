@@ -54,7 +54,6 @@
                 <outputFile>${project.basedir}/../../server/target/${project.artifactId}.jar</outputFile>
                 <artifactSet>
                   <excludes>
-                    <exclude>dev.olivine:*</exclude>
                     <exclude>org.jspecify:*</exclude>
                   </excludes>
                 </artifactSet>
