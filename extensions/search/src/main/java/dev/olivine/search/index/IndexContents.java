@@ -61,9 +61,8 @@ final class IndexContents {
         }
         documents[id] = document;
         previous[id] = latest[document.slot];
-        VarHandle
-                .releaseFence(); // A query that finds the id by its slot goes on to the previous
-                                 // one.
+        VarHandle.releaseFence(); // A query that finds the id by its slot goes on to the previous
+        // one.
         latest[document.slot] = id;
         documentBytes += document.heapBytes();
         for (FieldDefinition field : fields) {

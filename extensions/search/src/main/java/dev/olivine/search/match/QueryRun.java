@@ -149,7 +149,7 @@ public final class QueryRun {
             if (index.lacksMemory()) {
                 throw new CommandException(
                         "OOM the index lacks some keys, because the heap is full; delete keys or"
-                            + " give the server more memory");
+                                + " give the server more memory");
             }
             // The view may have later writes too, and the reply must wait for the log to have them.
             shards.withEveryShard(locked -> {});

@@ -189,7 +189,7 @@ final class TermParser {
         if (fields.stream().noneMatch(field -> field.has(FieldFlag.INDEXEMPTY))) {
             throw new CommandException(
                     "Use `INDEXEMPTY` in field creation in order to index and query for empty"
-                        + " strings");
+                            + " strings");
         }
     }
 }

@@ -136,7 +136,7 @@ final class FieldParser {
         if (type == null || metric == null || dimension == 0) {
             throw new CommandException(
                     "Missing mandatory parameter: a vector field needs TYPE, DIM and"
-                        + " DISTANCE_METRIC");
+                            + " DISTANCE_METRIC");
         }
         try {
             return new VectorSpec(

@@ -49,7 +49,7 @@ final class HnswIndex extends FlatIndex {
         double scanCost = share * slots.size();
         GraphWalk walk = new GraphWalk(probe, filter, (long) scanCost, checkpoint);
         // Estimates can swap the last of the k with the next few, so those are ranked too.
-        long minEf = store.isQuantized() ? k + 2L + k / 8 : k;
+        long minEf = store.isQuantized() ? k + 1L + k / 16 : k;
         double vectorsPerDocument = (double) slots.size() / slots.documentCount();
         long firstEf = Math.max(1, (long) (Math.max(minEf, efRuntime) * vectorsPerDocument));
         // The candidates may still be the vectors of fewer than k documents. More are then needed.

@@ -73,16 +73,17 @@ final class PlainKernels implements DistanceKernels {
 
     /** Multiplies bytes as signed if the mask is -1, and as unsigned if it is 0xff. */
     static int dotBytes(int[] a, int[] b, int from, int to, int mask) {
-        return dotBytePairs(a, b, from, to, mask, 0) + dotBytePairs(a, b, from, to, mask, 2);
+        return dotOfByte(a, b, from, to, mask, 0)
+                + dotOfByte(a, b, from, to, mask, 1)
+                + dotOfByte(a, b, from, to, mask, 2)
+                + dotOfByte(a, b, from, to, mask, 3);
     }
 
-    /** Takes two bytes of each int, since a loop over all four is too long to be vectorised. */
-    private static int dotBytePairs(int[] a, int[] b, int from, int to, int mask, int first) {
+    /** Takes one byte of each int, since the JIT does not vectorise a loop over more. */
+    private static int dotOfByte(int[] a, int[] b, int from, int to, int mask, int index) {
         int sum = 0;
         for (int at = from; at < to; at++) {
-            sum +=
-                    (signed(a[at], first) & mask) * (signed(b[at], first) & mask)
-                            + (signed(a[at], first + 1) & mask) * (signed(b[at], first + 1) & mask);
+            sum += (signed(a[at], index) & mask) * (signed(b[at], index) & mask);
         }
         return sum;
     }

@@ -70,7 +70,8 @@ final class SimdKernels implements DistanceKernels {
                                     .lanewise(ASHR, 16)
                                     .add(pairs.lanewise(ASHR, 16)));
         }
-        return sums.reduceLanes(ADD) + PlainKernels.dotBytes(a, b, at, length, -1);
+        return sums.reduceLanes(ADD)
+                + (at < length ? PlainKernels.dotBytes(a, b, at, length, -1) : 0);
     }
 
     @Override

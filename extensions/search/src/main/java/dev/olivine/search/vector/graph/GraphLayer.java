@@ -63,6 +63,13 @@ final class GraphLayer {
         return degree;
     }
 
+    /** Reads from a node's links so that they are soon in the cache. The result means nothing. */
+    int prefetch(int node) {
+        int[] page = page(node);
+        int offset = offset(node);
+        return page[offset] + page[offset + maxDegree / 2];
+    }
+
     int[] copyOfTargets(int node) {
         int[] copy = new int[degree(node)];
         readTargets(node, copy);

@@ -14,7 +14,8 @@ final class LayerSearch {
         VisitedNodes visited = new VisitedNodes(Math.min(ef, 256) * 8 + 32);
         NodeHeap frontier = NodeHeap.nearestFirst();
         NodeHeap found = NodeHeap.farthestFirst();
-        int[] batch = new int[layer.maxDegree()];
+        // The last element takes what prefetches read, so that the JIT does not drop them.
+        int[] batch = new int[layer.maxDegree() + 1];
         float[] distances = new float[batch.length];
         float farthest = Float.POSITIVE_INFINITY;
         visited.add(start);
@@ -29,6 +30,7 @@ final class LayerSearch {
                 float distance = distances[i];
                 if (distance < farthest || distance <= radius || found.size() < ef) {
                     long packed = NodeHeap.pack(distance, batch[i]);
+                    batch[batch.length - 1] += layer.prefetch(batch[i]);
                     frontier.push(packed);
                     if (query.admits(batch[i])) {
                         farthest = keep(found, packed, ef, radius);
