@@ -71,6 +71,10 @@ final class BenchmarkMain {
                     new BenchmarkSection(
                             "json", WorkloadSections::json, "JSON, beside Kvrocks and hashes"),
                     new BenchmarkSection(
+                            "vectors",
+                            VectorsSection::measure,
+                            "nearest neighbours, beside Redis's vector sets"),
+                    new BenchmarkSection(
                             "flood", FloodSection::measure, "a lone client beside greedy ones"),
                     new BenchmarkSection(
                             "cluster",
