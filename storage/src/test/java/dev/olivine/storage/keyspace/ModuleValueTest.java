@@ -87,7 +87,7 @@ class ModuleValueTest {
 
                     @Override
                     public long discardedBytes(StringBuilder value) {
-                        return 100_000 - value.length();
+                        return 100_000L - value.length();
                     }
                 };
         Supplier<ModuleValue<StringBuilder>> value =

@@ -207,7 +207,11 @@ public final class JsonParser {
         } else if (next == at && count <= MAX_EXACT_DIGITS && places <= JsonBuilder.MAX_PLACES) {
             out.decimal(isNegative ? -digits : digits, places);
         } else if (isWhole && count <= MAX_UNSIGNED_DIGITS && fits64Bits(first)) {
-            var unused = isNegative ? out.integer(-digits) : out.unsigned(digits);
+            if (isNegative) {
+                out.integer(-digits);
+            } else {
+                out.unsigned(digits);
+            }
         } else {
             out.number(doubleSince(first));
         }

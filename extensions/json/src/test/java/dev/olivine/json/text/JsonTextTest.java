@@ -145,7 +145,7 @@ class JsonTextTest {
                 printed =
                         text(
                                 CborParser.parse(
-                                        random.damaged(cbor, "\u009b\u00bb\u007b\u0081"),
+                                        random.damaged(cbor, "\u009b\u00bb{\u0081"),
                                         JsonBuilder.UNMETERED));
             } catch (JsonException e) {
                 assertThat(e).hasMessageStartingWith("at offset");

@@ -127,14 +127,16 @@ public final class IntrospectionCommands {
         String kind = call.nextText().toLowerCase(Locale.ROOT);
         String operand = call.nextText().toLowerCase(Locale.ROOT);
         return switch (kind) {
-            case "module" ->
-                    command ->
-                            table.moduleOf(command) instanceof CommandFamily.RedisModule module
-                                    && module.name().equalsIgnoreCase(operand);
+            case "module" -> command -> isInModule(command, operand);
             case "aclcat" -> command -> CommandInfo.categories(command).contains("@" + operand);
             case "pattern" -> command -> Glob.matches(Bytes.of(operand), Bytes.of(command.name()));
             default -> throw CommandException.syntax();
         };
+    }
+
+    private boolean isInModule(Command command, String name) {
+        CommandFamily.RedisModule module = table.moduleOf(command);
+        return module != null && module.name().equalsIgnoreCase(name);
     }
 
     private void keys(Call call, boolean withFlags) {

@@ -88,7 +88,7 @@ record UnknownForm(
                                                         upper(name) + " of a module's value",
                                                         3,
                                                         isModuleValue,
-                                                        AT_ONCE)))
+                                                        _ -> true)))
                 .toList();
     }
 
