@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 class RandomSearchTest {
     private static final String CREATE =
             "FT.CREATE idx SCHEMA a TEXT NOSTEM b TEXT NOSTEM t TAG INDEXMISSING n NUMERIC v VECTOR"
-                + " FLAT 6 TYPE FLOAT32 DIM 1 DISTANCE_METRIC L2";
+                    + " FLAT 6 TYPE FLOAT32 DIM 1 DISTANCE_METRIC L2";
 
     private record ModelDocument(List<String> a, List<String> b, List<String> tags, int n) {
         Stream<String> words() {

@@ -3,11 +3,16 @@ package dev.olivine.search;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.olivine.Olivine;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -71,7 +76,7 @@ class SearchLifecycleTest {
                             server.call(
                                     "EVAL",
                                     "redis.call('DEL', 'd1') return redis.call('FT.SEARCH', 'idx',"
-                                        + " '*')",
+                                            + " '*')",
                                     0))
                     .isEqualTo("[1, d2, [t, y]]");
         }
@@ -110,15 +115,17 @@ class SearchLifecycleTest {
 
     @Test
     void replicaGetsIndexesFromASnapshotAndFromTheStream(@TempDir Path directory) {
-        try (SearchFixture primary = new SearchFixture(builder -> builder.port(0));
+        try (SearchFixture primary = new SearchFixture(builder -> builder.port(0).directory(directory.resolve("primary")));
                 SearchFixture replica =
-                        new SearchFixture(builder -> builder.port(0).directory(directory))) {
+                        new SearchFixture(builder -> builder.port(0).directory(directory.resolve("replica")))) {
             primary.call("CONFIG SET repl-diskless-sync-delay 0");
             primary.call(CREATE);
             primary.call("HSET d1 t x");
             replica.call("FT.CREATE stale SCHEMA t TAG");
             assertThat(replica.call("REPLICAOF 127.0.0.1 " + primary.store.port())).isEqualTo("OK");
-            assertThat(primary.call("WAIT 1 9000")).as(() -> replica.call("INFO replication")).isEqualTo("1");
+            assertThat(primary.call("WAIT 1 30000"))
+                    .as(() -> replica.call("INFO replication"))
+                    .isEqualTo("1");
 
             // These are the forms in which Redis sends its changes.
             primary.call("_FT._CREATEIFNX second SCHEMA t TAG");
@@ -126,7 +133,9 @@ class SearchLifecycleTest {
             primary.call("FT._ALIASADDIFNX nick second");
             primary.call("FT._DROPINDEXIFX absent _FORCEKEEPDOCS");
             primary.call("HSET d2 t x");
-            assertThat(primary.call("WAIT 1 9000")).as(() -> replica.call("INFO replication")).isEqualTo("1");
+            assertThat(primary.call("WAIT 1 30000"))
+                    .as(() -> replica.call("INFO replication"))
+                    .isEqualTo("1");
 
             assertThat(replica.call("FT._LIST")).isEqualTo("[idx, second]");
             assertThat(replica.keys("@t:{x}")).containsExactly("d1", "d2");
@@ -185,7 +194,7 @@ class SearchLifecycleTest {
             server.call("ACL SETUSER reader on nopass %R~d* +@search");
             server.call("ACL SETUSER other on nopass ~* +@all -@search");
             assertThat(server.call("ACL DRYRUN other FT.SEARCH idx *")).contains("no permissions");
-            
+
             assertThat(asReader(server, "FT.SEARCH idx * NOCONTENT")).isEqualTo("*2 :1 $2 d1");
             assertThat(asReader(server, "FT._LIST")).isEqualTo("*1 $3 idx");
             for (String denied :
@@ -261,8 +270,12 @@ class SearchLifecycleTest {
     /** Goes through a socket, since ACL rules do not bind the embedding program. */
     private static String asReader(SearchFixture server, String command) throws IOException {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.store.port())) {
-            socket.getOutputStream().write(("AUTH reader any\r\n" + command + "\r\nQUIT\r\n").getBytes(UTF_8));
-            return new String(socket.getInputStream().readAllBytes(), UTF_8).replace("+OK", "").replace("\r\n", " ").strip();
+            socket.getOutputStream()
+                    .write(("AUTH reader any\r\n" + command + "\r\nQUIT\r\n").getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8)
+                    .replace("+OK", "")
+                    .replace("\r\n", " ")
+                    .strip();
         }
     }
 

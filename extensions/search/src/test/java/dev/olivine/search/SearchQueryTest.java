@@ -164,7 +164,7 @@ class SearchQueryTest {
         assertThat(
                         search.apply(
                                 "(@n:[2 3])=>[KNN 1 @v $q EF_RUNTIME 20]=>{$yield_distance_as:"
-                                    + " far}"))
+                                        + " far}"))
                 .isEqualTo("[1, d2, [far, 1]]");
         assertThat(search.apply("-shoes @v:[VECTOR_RANGE 2 $q]=>{$YIELD_DISTANCE_AS: far}"))
                 .isEqualTo("[1, d2, [far, 1]]");
@@ -182,7 +182,7 @@ class SearchQueryTest {
         assertThat(server.search("boots run", "RETURN 2 title body HIGHLIGHT"))
                 .isEqualTo(
                         "[1, d2, [title, Brown <b>boots</b>, body, a fox <b>runs</b>, quick and"
-                            + " quiet]]");
+                                + " quiet]]");
         assertThat(
                         server.search(
                                 "boots run",
@@ -216,8 +216,8 @@ class SearchQueryTest {
         server.call("FT.DROPINDEX idx");
         server.call(
                 "FT.CREATE idx ON JSON SCHEMA $.name AS name TEXT $.tags[*] AS tags TAG $.sizes AS"
-                    + " size NUMERIC $.ok AS ok TAG $.v AS v VECTOR FLAT 6 TYPE FLOAT32 DIM 2"
-                    + " DISTANCE_METRIC L2");
+                        + " size NUMERIC $.ok AS ok TAG $.v AS v VECTOR FLAT 6 TYPE FLOAT32 DIM 2"
+                        + " DISTANCE_METRIC L2");
         server.call(
                 "JSON.SET j1 $",
                 "{\"name\":\"red"

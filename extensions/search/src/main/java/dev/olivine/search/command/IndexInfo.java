@@ -63,18 +63,31 @@ final class IndexInfo {
     private static void addSizes(Map<String, Object> info, SearchIndex index, IndexView view) {
         long terms = 0;
         long records = 0;
+        long positions = 0;
         long termBytes = 0;
         for (FieldDefinition field : index.definition().fields()) {
             TermIndex held = view.terms(field);
             terms += field.type() == FieldType.TEXT ? held.size() : 0;
             records += held.records();
+            positions += held.positions();
             termBytes += held.heapBytes();
         }
         info.put("num_terms", terms);
         info.put("num_records", records);
         info.put("inverted_sz_mb", termBytes / MEGABYTE);
         info.put("vector_index_sz_mb", index.vectors().heapBytes() / MEGABYTE);
+        info.put("offset_vectors_sz_mb", positions * Integer.BYTES / MEGABYTE);
+        info.put("doc_table_size_mb", view.documentBytes() / MEGABYTE);
+        info.put("key_table_size_mb", index.keyBytes() / MEGABYTE);
         info.put("total_index_memory_sz_mb", index.heapBytes() / MEGABYTE);
+        info.put("records_per_doc_avg", ratio(records, view.idLimit()));
+        info.put("bytes_per_record_avg", ratio(termBytes, records));
+        info.put("offsets_per_term_avg", ratio(positions, records));
+        info.put("offset_bits_per_record_avg", ratio(positions * Integer.SIZE, positions));
+    }
+
+    private static double ratio(long total, long count) {
+        return count == 0 ? 0 : (double) total / count;
     }
 
     private static Map<String, Object> describe(DocumentRule rule) {

@@ -35,7 +35,7 @@ final class IndexContents {
 
     // Only the writer uses these two.
     int count;
-    private long documentBytes;
+    long documentBytes;
 
     IndexContents(List<FieldDefinition> fields) {
         this.fields = fields;

@@ -12,6 +12,7 @@ public final class IndexView {
     private final long version;
     private final int size;
     private final double totalLength;
+    private final long documentBytes;
 
     IndexView(IndexContents contents, long version, int size, double totalLength) {
         this.contents = contents;
@@ -19,6 +20,7 @@ public final class IndexView {
         this.idLimit = contents.count;
         this.version = version;
         this.size = size;
+        this.documentBytes = contents.documentBytes;
         this.totalLength = totalLength;
     }
 
@@ -30,6 +32,11 @@ public final class IndexView {
     /** Returns an id above all of its documents'. */
     public int idLimit() {
         return idLimit;
+    }
+
+    /** Returns the heap that its documents take, with their numbers and sort keys. */
+    public long documentBytes() {
+        return documentBytes;
     }
 
     public double averageLength() {

@@ -85,6 +85,10 @@ public final class Postings {
         return copy;
     }
 
+    int positionCount() {
+        return ends.length == 0 ? 0 : positionsStart(size);
+    }
+
     long heapBytes() {
         return OBJECT_BYTES
                 + (ends.length == 0 ? 0 : 32)

@@ -142,6 +142,11 @@ public final class SearchIndex {
         return failures;
     }
 
+    /** Returns the part of {@link #heapBytes} that is the names of its keys. */
+    public long keyBytes() {
+        return keys.heapBytes();
+    }
+
     public long heapBytes() {
         return countedBytes;
     }

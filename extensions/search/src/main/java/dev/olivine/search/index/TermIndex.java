@@ -21,6 +21,7 @@ public final class TermIndex {
     // Other threads read these only as statistics.
     private long heapBytes;
     private long records;
+    private long positions;
 
     public @Nullable Postings postings(String term) {
         return byTerm.get(term);
@@ -38,6 +39,11 @@ public final class TermIndex {
     /** Returns the sum of its postings' sizes. */
     public long records() {
         return records;
+    }
+
+    /** Returns how many places of words it holds. */
+    public long positions() {
+        return positions;
     }
 
     public long heapBytes() {
@@ -90,5 +96,6 @@ public final class TermIndex {
     private void count(Postings postings, long sign) {
         heapBytes += sign * postings.heapBytes();
         records += sign * postings.size();
+        positions += sign * postings.positionCount();
     }
 }
