@@ -115,9 +115,14 @@ class SearchLifecycleTest {
 
     @Test
     void replicaGetsIndexesFromASnapshotAndFromTheStream(@TempDir Path directory) {
-        try (SearchFixture primary = new SearchFixture(builder -> builder.port(0).directory(directory.resolve("primary")));
+        try (SearchFixture primary =
+                        new SearchFixture(
+                                builder ->
+                                        builder.port(0).directory(directory.resolve("primary")));
                 SearchFixture replica =
-                        new SearchFixture(builder -> builder.port(0).directory(directory.resolve("replica")))) {
+                        new SearchFixture(
+                                builder ->
+                                        builder.port(0).directory(directory.resolve("replica")))) {
             primary.call("CONFIG SET repl-diskless-sync-delay 0");
             primary.call(CREATE);
             primary.call("HSET d1 t x");
