@@ -27,6 +27,6 @@ final class FollowedKey {
     }
 
     long heapBytes() {
-        return OBJECT_BYTES + name.length();
+        return (long) OBJECT_BYTES + name.length();
     }
 }

@@ -45,6 +45,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -94,7 +95,8 @@ final class QueryPlanner {
                                                             term(term.fields(), term.word())))
                                     .toList());
             case TagNode tag ->
-                    anyOf(Stream.ofNullable(term(List.of(tag.field()), tag.tag())).toList());
+                    Objects.requireNonNullElseGet(
+                            term(List.of(tag.field()), tag.tag()), () -> anyOf(List.of()));
             case PatternNode terms ->
                     anyOf(
                             expand(terms).stream()

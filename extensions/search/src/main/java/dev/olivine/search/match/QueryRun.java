@@ -52,7 +52,6 @@ import java.util.function.IntConsumer;
 public final class QueryRun {
     private static final int KEYS_PER_LOCK = 64;
 
-    private final ServerCall call;
     private final SearchSettings settings;
     private final QueryOptions options;
     private final ShardAccess shards;
@@ -73,7 +72,6 @@ public final class QueryRun {
             SearchSettings settings,
             String name,
             QueryOptions options) {
-        this.call = call;
         this.settings = settings;
         this.options = options;
         boolean holdsShards = call.keyspace().holdsEveryShard();

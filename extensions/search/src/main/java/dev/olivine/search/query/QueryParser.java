@@ -35,7 +35,6 @@ public final class QueryParser {
     public static final int MAX_BYTES = 1 << 20;
     public static final int MAX_DEPTH = 64;
 
-    private final IndexDefinition index;
     private final QueryOptions options;
     private final QueryScanner scanner;
     private final TermParser terms;
@@ -48,7 +47,6 @@ public final class QueryParser {
     private int depth;
 
     private QueryParser(String text, IndexDefinition index, QueryOptions options) {
-        this.index = index;
         this.options = options;
         this.scanner = new QueryScanner(text, options);
         this.terms = new TermParser(scanner, index, options);
