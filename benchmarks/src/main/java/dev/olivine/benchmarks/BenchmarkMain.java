@@ -73,6 +73,12 @@ final class BenchmarkMain {
                     new BenchmarkSection(
                             "scripts", ScriptsSection::measure, "scripts, functions and BullMQ"),
                     new BenchmarkSection(
+                            "json", WorkloadSections::json, "JSON, beside Kvrocks and hashes"),
+                    new BenchmarkSection(
+                            "vectors",
+                            VectorsSection::measure,
+                            "nearest neighbours, beside Redis's vector sets"),
+                    new BenchmarkSection(
                             "flood", FloodSection::measure, "a lone client beside greedy ones"),
                     new BenchmarkSection(
                             "cluster",

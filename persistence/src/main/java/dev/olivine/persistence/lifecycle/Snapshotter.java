@@ -159,6 +159,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
             long flushes = locked.whole().flushes();
             locked.whole().clear();
             locked.whole().setLibraries(List.of());
+            locked.whole().dropAuxiliary(_ -> true);
             locked.stamp(0);
             loadedPosition.set(StreamPosition.NONE);
             locked.memory().publish();
@@ -189,12 +190,16 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         return loadedPosition;
     }
 
-    /** Returns whether there is no key and no function library. Any thread may call it. */
+    /**
+     * Returns whether there is no key, no function library and nothing of an extension's. Any
+     * thread may call it.
+     */
     public boolean holdsNothing() {
         LockedKeyspace all = LockedKeyspace.ignoringExpiry(keyspace, values);
         all.lock(Keyspace.ALL_SHARDS);
         try {
             return keyspace.libraries().isEmpty()
+                    && !keyspace.hasAuxiliary()
                     && IntStream.range(0, keyspace.databases())
                             .allMatch(index -> all.database(index).size() == 0);
         } finally {
@@ -336,6 +341,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         if (trailer != null) {
             rdb.auxField(DeadlineTrailer.AUX_FIELD, 1);
         }
+        rdb.auxiliary(snapshot.auxiliary());
         rdb.libraries(snapshot.libraries());
         for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
             try {

@@ -82,7 +82,7 @@ public final class FullSyncInstaller {
         directory.ensureLocked();
     }
 
-    /** Returns whether there is no key and no function library. */
+    /** See {@link Snapshotter#holdsNothing}. */
     boolean holdsNothing() {
         return snapshotter.holdsNothing();
     }

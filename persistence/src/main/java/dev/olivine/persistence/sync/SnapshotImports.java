@@ -5,6 +5,7 @@ import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.lifecycle.PersistenceExecutor;
 import dev.olivine.persistence.loading.PersistenceHost;
+import dev.olivine.persistence.rdb.ModuleReader;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.storage.Bytes;
@@ -94,6 +95,11 @@ public final class SnapshotImports {
             @Override
             public ValueSink key(int database, Bytes name, long deadline) {
                 return values;
+            }
+
+            @Override
+            public void auxiliary(ModuleReader value) throws IOException {
+                var _ = value.readAuxiliary(keyspace.moduleTypes());
             }
         };
     }

@@ -1,5 +1,6 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.AuxiliaryValue;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Entry;
 
@@ -9,6 +10,8 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
@@ -35,8 +38,10 @@ public final class Snapshot implements AutoCloseable {
 
     private final Keyspace keyspace;
     private final List<Bytes> libraries;
+    private final List<AuxiliaryValue<?>> auxiliary;
     private final long[] keys;
     private final long[] expiring;
+    private final SortedSet<String> moduleTypeNames = new TreeSet<>();
     private @Nullable TableCapture lastRead;
     private boolean hasFieldDeadlines;
     private boolean hasRedisOnlyStreams;
@@ -48,6 +53,9 @@ public final class Snapshot implements AutoCloseable {
         }
         keyspace.snapshotOpen = true;
         libraries = keyspace.libraries;
+        auxiliary = keyspace.auxiliary;
+        auxiliary.forEach(value -> moduleTypeNames.add(value.type().name()));
+        auxiliary.forEach(value -> moduleTypeNames.add(value.type().name()));
         keys = new long[keyspace.databases()];
         expiring = new long[keyspace.databases()];
         for (Shard shard : keyspace.shards) {
@@ -57,6 +65,7 @@ public final class Snapshot implements AutoCloseable {
                     captures.add(new TableCapture(locked, shard, table, database, handedOverQueue));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
                     hasRedisOnlyStreams |= table.hasRedisOnlyStreams();
+                    moduleTypeNames.addAll(table.moduleTypeNames());
                     keys[database] += table.size();
                     expiring[database] += table.deadlines.count();
                 }
@@ -68,6 +77,11 @@ public final class Snapshot implements AutoCloseable {
     /** Returns the source of each function library. */
     public List<Bytes> libraries() {
         return libraries;
+    }
+
+    /** Returns what extensions keep under no key. */
+    public List<AuxiliaryValue<?>> auxiliary() {
+        return auxiliary;
     }
 
     /** Returns the number of keys in a database. */
@@ -88,6 +102,11 @@ public final class Snapshot implements AutoCloseable {
     /** Returns whether any stream has released entries or idempotency, which Valkey cannot hold. */
     public boolean hasRedisOnlyStreams() {
         return hasRedisOnlyStreams;
+    }
+
+    /** Returns the names of the module types of which it has a value, under a key or under none. */
+    public List<String> moduleTypeNames() {
+        return List.copyOf(moduleTypeNames);
     }
 
     /** Returns the next page, or null after the last. The page before must have been read. */

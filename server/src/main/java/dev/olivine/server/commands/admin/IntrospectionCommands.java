@@ -123,15 +123,20 @@ public final class IntrospectionCommands {
         names.forEach(call.reply()::bulk);
     }
 
-    private static Predicate<Command> filter(Call call) {
+    private Predicate<Command> filter(Call call) {
         String kind = call.nextText().toLowerCase(Locale.ROOT);
         String operand = call.nextText().toLowerCase(Locale.ROOT);
         return switch (kind) {
-            case "module" -> _ -> false;
+            case "module" -> command -> isInModule(command, operand);
             case "aclcat" -> command -> CommandInfo.categories(command).contains("@" + operand);
             case "pattern" -> command -> Glob.matches(Bytes.of(operand), Bytes.of(command.name()));
             default -> throw CommandException.syntax();
         };
+    }
+
+    private boolean isInModule(Command command, String name) {
+        CommandFamily.RedisModule module = table.moduleOf(command);
+        return module != null && module.name().equalsIgnoreCase(name);
     }
 
     private void keys(Call call, boolean withFlags) {

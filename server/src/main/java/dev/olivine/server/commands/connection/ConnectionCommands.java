@@ -13,6 +13,7 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.dispatch.api.SecretArguments;
@@ -36,11 +37,16 @@ public final class ConnectionCommands {
 
     private final AccessControl accessControl;
     private final Settings settings;
+    private final CommandTable table;
     private final Supplier<@Nullable String> pingError;
 
     /** Takes what gives the error with which PING fails just now, or null. */
     public ConnectionCommands(
-            AccessControl accessControl, Settings settings, Supplier<@Nullable String> pingError) {
+            AccessControl accessControl,
+            Settings settings,
+            CommandTable table,
+            Supplier<@Nullable String> pingError) {
+        this.table = table;
         this.pingError = pingError;
         this.settings = settings;
         this.accessControl = accessControl;
@@ -177,7 +183,7 @@ public final class ConnectionCommands {
         reply.field("mode", call.route().isClustered() ? "cluster" : "standalone");
         reply.field("role", call.isOnReplica() ? "replica" : "master");
         reply.bulk("modules");
-        reply.array(0);
+        ModuleCommand.list(reply, table);
         if (!zone.isEmpty()) {
             reply.field("availability_zone", zone);
         }

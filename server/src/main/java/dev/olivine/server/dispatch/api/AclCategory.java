@@ -24,7 +24,9 @@ public enum AclCategory {
     DANGEROUS,
     CONNECTION,
     TRANSACTION,
-    SCRIPTING;
+    SCRIPTING,
+    JSON,
+    SEARCH;
 
     /** Returns its name in an ACL rule, such as {@code @read}. */
     public String ruleName() {

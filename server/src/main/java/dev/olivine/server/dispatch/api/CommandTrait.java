@@ -22,5 +22,10 @@ public enum CommandTrait {
      */
     STEERS_STREAM,
     /** REPLICAOF: it is served while a full sync loads, which may be waiting for a dead primary. */
-    ENDS_FULL_SYNC
+    ENDS_FULL_SYNC,
+    /**
+     * It declares no keys, and locks shards itself, a moment at a time. A transaction can add no
+     * locks, and so takes every shard for it.
+     */
+    LOCKS_AS_IT_GOES
 }
