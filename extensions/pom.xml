@@ -44,6 +44,13 @@
         <plugin>
           <!-- An extension with its libraries, beside olivine.jar, whose manifest names it. -->
           <artifactId>maven-shade-plugin</artifactId>
+          <configuration>
+            <artifactSet>
+              <excludes>
+                <exclude>org.jspecify:*</exclude>
+              </excludes>
+            </artifactSet>
+          </configuration>
           <executions>
             <execution>
               <goals>
@@ -52,11 +59,6 @@
               <configuration>
                 <createDependencyReducedPom>false</createDependencyReducedPom>
                 <outputFile>${project.basedir}/../../server/target/${project.artifactId}.jar</outputFile>
-                <artifactSet>
-                  <excludes>
-                    <exclude>org.jspecify:*</exclude>
-                  </excludes>
-                </artifactSet>
                 <filters>
                   <filter>
                     <artifact>*:*</artifact>

@@ -48,6 +48,15 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <!-- These are in olivine-json.jar. -->
+            <excludes combine.children="append">
+              <exclude>dev.olivine:olivine-json</exclude>
+              <exclude>com.google.re2j:*</exclude>
+            </excludes>
+          </artifactSet>
+        </configuration>
         <executions>
           <execution>
             <configuration>
