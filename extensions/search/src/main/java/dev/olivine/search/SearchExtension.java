@@ -3,7 +3,8 @@ package dev.olivine.search;
 import dev.olivine.search.index.SearchIndex;
 import dev.olivine.search.index.SearchIndexes;
 import dev.olivine.search.schema.CatalogType;
-import dev.olivine.search.schema.NoDictionariesType;
+import dev.olivine.search.suggest.DictionaryType;
+import dev.olivine.search.suggest.SuggestionType;
 import dev.olivine.server.dispatch.extension.ServiceExtension;
 import dev.olivine.storage.ModuleType;
 
@@ -15,14 +16,16 @@ import java.util.List;
  */
 public final class SearchExtension implements ServiceExtension {
     private final CatalogType catalogType = new CatalogType(SearchIndex::check);
+    private final DictionaryType dictionaryType = new DictionaryType();
+    private final SuggestionType suggestionType = new SuggestionType();
 
     @Override
     public List<ModuleType<?>> types() {
-        return List.of(catalogType, new NoDictionariesType());
+        return List.of(catalogType, dictionaryType, suggestionType);
     }
 
     @Override
     public ExtensionService open(ExtensionHost host) {
-        return new SearchService(new SearchIndexes(host, catalogType));
+        return new SearchService(new SearchIndexes(host, catalogType), host, dictionaryType);
     }
 }

@@ -1,14 +1,19 @@
 package dev.olivine.search;
 
+import dev.olivine.search.aggregate.AggregateCommands;
+import dev.olivine.search.aggregate.AggregateCursors;
 import dev.olivine.search.command.DefinitionCommands;
 import dev.olivine.search.command.QueryCommands;
 import dev.olivine.search.command.SearchConfigCommand;
 import dev.olivine.search.index.SearchIndexes;
 import dev.olivine.search.query.SearchSettings;
 import dev.olivine.search.schema.SearchArguments;
+import dev.olivine.search.suggest.DictionaryCommands;
+import dev.olivine.search.suggest.DictionaryType;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.extension.ServiceExtension.ExtensionHost;
 import dev.olivine.server.dispatch.extension.ServiceExtension.ExtensionService;
 
 import java.util.ArrayList;
@@ -20,18 +25,9 @@ final class SearchService implements ExtensionService {
     /** Redis's commands that Olivine lacks, each of which says so. */
     private static final List<String> UNSUPPORTED =
             List.of(
-                    "ft.aggregate",
-                    "ft.cursor",
                     "ft.hybrid",
                     "ft.profile",
                     "ft.spellcheck",
-                    "ft.dictadd",
-                    "ft.dictdel",
-                    "ft.dictdump",
-                    "ft.sugadd",
-                    "ft.sugget",
-                    "ft.sugdel",
-                    "ft.suglen",
                     "ft.add",
                     "ft.del",
                     "ft.get",
@@ -39,8 +35,12 @@ final class SearchService implements ExtensionService {
 
     private final SearchIndexes indexes;
     private final SearchSettings settings = new SearchSettings();
+    private final AggregateCursors cursors;
+    private final DictionaryType dictionaryType;
 
-    SearchService(SearchIndexes indexes) {
+    SearchService(SearchIndexes indexes, ExtensionHost host, DictionaryType dictionaryType) {
+        this.dictionaryType = dictionaryType;
+        cursors = new AggregateCursors(indexes, host.threads());
         this.indexes = indexes;
     }
 
@@ -49,6 +49,8 @@ final class SearchService implements ExtensionService {
         List<Command> all = new ArrayList<>();
         all.addAll(new DefinitionCommands(indexes, settings).commands());
         all.addAll(new QueryCommands(indexes, settings).commands());
+        all.addAll(new AggregateCommands(indexes, settings, cursors).commands());
+        all.addAll(new DictionaryCommands(indexes.keyspace(), dictionaryType).commands());
         all.add(new SearchConfigCommand(settings).command());
         if (indexes.keyspace().isPartitioned()) {
             all.replaceAll(command -> refusing(command.name(), " in a cluster"));

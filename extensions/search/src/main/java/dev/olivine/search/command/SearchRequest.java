@@ -9,7 +9,6 @@ import static dev.olivine.search.schema.SearchArguments.number;
 import static dev.olivine.search.schema.SearchArguments.refusal;
 import static dev.olivine.search.schema.SearchArguments.unsupported;
 
-import dev.olivine.search.index.Coordinates;
 import dev.olivine.search.match.QueryRun;
 import dev.olivine.search.query.ClauseParser;
 import dev.olivine.search.query.ParsedQuery;
@@ -17,6 +16,7 @@ import dev.olivine.search.query.QueryNode;
 import dev.olivine.search.query.QueryOptions;
 import dev.olivine.search.query.SearchSetting;
 import dev.olivine.search.query.SearchSettings;
+import dev.olivine.search.schema.Coordinates;
 import dev.olivine.search.schema.FieldDefinition;
 import dev.olivine.search.schema.FieldType;
 import dev.olivine.search.schema.IndexDefinition;

@@ -1,5 +1,6 @@
 package dev.olivine.search.index;
 
+import dev.olivine.search.schema.Coordinates;
 import dev.olivine.search.schema.DocumentRule.KeyType;
 import dev.olivine.search.schema.FieldDefinition;
 import dev.olivine.search.schema.FieldFlag;

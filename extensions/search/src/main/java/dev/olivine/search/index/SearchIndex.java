@@ -1,8 +1,8 @@
 package dev.olivine.search.index;
 
+import dev.olivine.search.expression.DocumentFilter;
 import dev.olivine.search.index.FieldValues.UnsuitableValueException;
 import dev.olivine.search.schema.IndexDefinition;
-import dev.olivine.search.schema.SearchArguments;
 import dev.olivine.search.source.DocumentReader;
 import dev.olivine.search.source.SourceDocument;
 import dev.olivine.server.dispatch.api.CommandException;
@@ -22,7 +22,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Predicate;
 
 /**
  * One index, and how it follows its keys. A change passes three stages:
@@ -54,7 +53,7 @@ public final class SearchIndex {
 
     private final IndexDefinition definition;
     private final ExtensionHost host;
-    private final Predicate<SourceDocument> filter;
+    private final DocumentFilter filter;
     private final ChangedKeys keys = new ChangedKeys();
     private final Queue<KeyUpdate> updates = new ConcurrentLinkedQueue<>();
     private final VectorFields vectors;
@@ -92,7 +91,7 @@ public final class SearchIndex {
     SearchIndex(IndexDefinition definition, ExtensionHost host) {
         this.definition = definition;
         this.host = host;
-        this.filter = filterOf(definition);
+        this.filter = new DocumentFilter(definition);
         this.reader = new DocumentReader(definition.rule().keyType(), this::countCaptured);
         this.vectors = new VectorFields(definition.fields());
         this.writer = new IndexWriter(definition, host.keyspace(), vectors);
@@ -102,7 +101,7 @@ public final class SearchIndex {
     /** Throws a {@link CommandException} if no index can be made of a definition. */
     public static void check(IndexDefinition definition) {
         DocumentReader.checkPaths(definition);
-        filterOf(definition);
+        DocumentFilter.check(definition);
     }
 
     public IndexDefinition definition() {
@@ -213,14 +212,6 @@ public final class SearchIndex {
         count(0);
     }
 
-    /** FT.CREATE's FILTER is compiled here. */
-    private static Predicate<SourceDocument> filterOf(IndexDefinition definition) {
-        if (definition.rule().filter() != null) {
-            throw SearchArguments.unsupported("FILTER in FT.CREATE");
-        }
-        return document -> true;
-    }
-
     private void step(ShardAccess shards, Runnable checkpoint) {
         shards.withEveryShard(this::capture);
         apply(checkpoint);
@@ -283,7 +274,7 @@ public final class SearchIndex {
         }
         return new KeyUpdate(
                 key,
-                filter.test(source) ? CapturedDocument.of(source, definition) : null,
+                filter.test(key.name, source) ? CapturedDocument.of(source, definition) : null,
                 source.deadline());
     }
 

@@ -1,9 +1,9 @@
 package dev.olivine.search.match;
 
-import dev.olivine.search.index.Coordinates;
 import dev.olivine.search.index.IndexView;
 import dev.olivine.search.query.QueryNode.CircleNode;
 import dev.olivine.search.query.QueryNode.RangeNode;
+import dev.olivine.search.schema.Coordinates;
 import dev.olivine.search.schema.FieldDefinition;
 
 import org.roaringbitmap.RoaringBitmap;

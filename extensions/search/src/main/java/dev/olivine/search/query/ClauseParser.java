@@ -1,6 +1,5 @@
 package dev.olivine.search.query;
 
-import dev.olivine.search.index.Coordinates;
 import dev.olivine.search.query.QueryNode.AndNode;
 import dev.olivine.search.query.QueryNode.CircleNode;
 import dev.olivine.search.query.QueryNode.MissingNode;
@@ -9,6 +8,7 @@ import dev.olivine.search.query.QueryNode.OrNode;
 import dev.olivine.search.query.QueryNode.RadiusNode;
 import dev.olivine.search.query.QueryNode.RangeNode;
 import dev.olivine.search.query.QueryNode.WeightNode;
+import dev.olivine.search.schema.Coordinates;
 import dev.olivine.search.schema.FieldDefinition;
 import dev.olivine.search.schema.FieldFlag;
 import dev.olivine.search.schema.FieldType;

@@ -1,6 +1,6 @@
 package dev.olivine.search.query;
 
-import dev.olivine.search.index.Coordinates;
+import dev.olivine.search.schema.Coordinates;
 import dev.olivine.search.schema.FieldDefinition;
 
 import java.util.List;

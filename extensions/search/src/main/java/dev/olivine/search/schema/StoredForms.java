@@ -16,11 +16,11 @@ import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /** The small pieces of Redis's stored form for indexes. */
-final class StoredForms {
+public final class StoredForms {
     private StoredForms() {}
 
     /** Reads a string that ends with a zero byte, as in C. */
-    static Bytes readTerminated(ModuleInput in) {
+    public static Bytes readTerminated(ModuleInput in) {
         Bytes bytes = in.readBytes();
         if (bytes.length() == 0) {
             throw new IllegalArgumentException("a name has no end");
@@ -28,15 +28,15 @@ final class StoredForms {
         return bytes.slice(0, bytes.length() - 1);
     }
 
-    static void writeTerminated(Bytes bytes, ModuleOutput out) {
+    public static void writeTerminated(Bytes bytes, ModuleOutput out) {
         out.writeBytes(Bytes.of(Arrays.copyOf(bytes.toArray(), bytes.length() + 1)));
     }
 
-    static String readName(ModuleInput in) {
+    public static String readName(ModuleInput in) {
         return Utf8.text(readTerminated(in));
     }
 
-    static void writeName(String name, ModuleOutput out) {
+    public static void writeName(String name, ModuleOutput out) {
         writeTerminated(Utf8.bytes(name), out);
     }
 

@@ -1,4 +1,4 @@
-package dev.olivine.search.index;
+package dev.olivine.search.schema;
 
 /** A point on the Earth, in degrees. */
 public record Coordinates(double longitude, double latitude) {

@@ -1,0 +1,2 @@
+/** The language of APPLY and FILTER: its values, parser and functions. */
+package dev.olivine.search.expression;
