@@ -24,14 +24,7 @@ import java.util.Locale;
 final class SearchService implements ExtensionService {
     /** Redis's commands that Olivine lacks, each of which says so. */
     private static final List<String> UNSUPPORTED =
-            List.of(
-                    "ft.hybrid",
-                    "ft.profile",
-                    "ft.spellcheck",
-                    "ft.add",
-                    "ft.del",
-                    "ft.get",
-                    "ft.mget");
+            List.of("ft.profile", "ft.spellcheck", "ft.add", "ft.del", "ft.get", "ft.mget");
 
     private final SearchIndexes indexes;
     private final SearchSettings settings = new SearchSettings();

@@ -81,7 +81,7 @@ class AggregateTest {
         assertThat(overSocket("HELLO 3", "FT.AGGREGATE idx ant LOAD 1 n WITHCURSOR"))
                 .endsWith(
                         "*2 %5 +attributes *0 +format +STRING +results *1 %2 +extra_attributes %1"
-                            + " $1 n $2 10 +values *0 +total_results :1 +warning *0 :0");
+                                + " $1 n $2 10 +values *0 +total_results :1 +warning *0 :0");
     }
 
     @Test
@@ -238,7 +238,7 @@ class AggregateTest {
                 .startsWith("-Syntax error");
         server.call(
                 "FT.CREATE f FILTER @extra=='b'||(@n>5&&!startswith(@__key,'d1')) SCHEMA n"
-                    + " NUMERIC");
+                        + " NUMERIC");
         assertThat(server.call("FT.SEARCH f * NOCONTENT SORTBY n")).isEqualTo("[2, d2, d3]");
         server.call("HSET d1 extra b");
         server.call("HDEL d2 extra");

@@ -70,14 +70,20 @@ class SuggestionTest {
 
     @Test
     void suggestionsAndDictionariesSurviveARestart(@TempDir Path directory) {
-        try (SearchFixture server = new SearchFixture(builder -> builder.directory(directory).set("enable-debug-command", "yes"))) {
+        try (SearchFixture server =
+                new SearchFixture(
+                        builder ->
+                                builder.directory(directory).set("enable-debug-command", "yes"))) {
             server.call("FT.SUGADD s hello 1 PAYLOAD p");
             assertThat(server.call("FT.DICTADD words c a b a")).isEqualTo("3");
             assertThat(server.call("SAVE")).isEqualTo("OK");
             server.call("FT.SUGADD s help 5");
             assertThat(server.call("FT.DICTDEL words b z")).isEqualTo("1");
         }
-        try (SearchFixture server = new SearchFixture(builder -> builder.directory(directory).set("enable-debug-command", "yes"))) {
+        try (SearchFixture server =
+                new SearchFixture(
+                        builder ->
+                                builder.directory(directory).set("enable-debug-command", "yes"))) {
             assertThat(server.call("DEBUG RELOAD")).isEqualTo("OK");
             assertThat(server.call("FT.SUGGET s h WITHPAYLOADS"))
                     .isEqualTo("[help, null, hello, p]");

@@ -9,7 +9,11 @@ import dev.olivine.search.command.QueryCommands;
 import dev.olivine.search.index.SearchIndexes;
 import dev.olivine.search.match.IndexAccess;
 import dev.olivine.search.match.QueryRun;
+import dev.olivine.search.match.SearchHit;
+import dev.olivine.search.query.ParsedQuery;
+import dev.olivine.search.query.QueryOptions;
 import dev.olivine.search.query.SearchSettings;
+import dev.olivine.search.query.VectorClause;
 import dev.olivine.search.schema.IndexDefinition;
 import dev.olivine.search.text.Utf8;
 import dev.olivine.server.dispatch.api.AclCategory;
@@ -18,11 +22,17 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 
-/** FT.AGGREGATE and FT.CURSOR. */
+/** FT.AGGREGATE, FT.HYBRID and FT.CURSOR. */
 public final class AggregateCommands {
+    private static final int HIT_BYTES = 160;
+
     private final SearchIndexes indexes;
     private final SearchSettings settings;
     private final AggregateCursors cursors;
@@ -40,6 +50,12 @@ public final class AggregateCommands {
                         .minArity(3)
                         .summary("Groups, sorts and transforms the documents that match a query.")
                         .runsWithServer(this::aggregate),
+                QueryCommands.onIndex(
+                                "ft.hybrid index SEARCH query VSIM field vector [option...]",
+                                indexes)
+                        .minArity(7)
+                        .summary("Fuses the rankings of a text query and a vector query.")
+                        .runsWithServer(this::hybrid),
                 Command.read("ft.cursor <READ | DEL> index cursor [COUNT count]")
                         .minArity(4)
                         .in(AclCategory.SEARCH)
@@ -51,14 +67,58 @@ public final class AggregateCommands {
 
     private void aggregate(ServerCall call) {
         String name = nextWord(call);
-        AggregateRequest request = new AggregateRequest(call, settings);
+        Bytes text = call.nextBytes();
+        AggregateRequest request = new AggregateRequest(call, new QueryOptions(settings), false);
         QueryRun run = new QueryRun(call, indexes, settings, name, request.options);
-        AggregateResult result = AggregateResult.of(run, request);
+        ParsedQuery query = run.parse(text);
+        RowSource source = new RowSource(run, request, query.distanceNames(), request.addsScores);
+        AggregateResult result =
+                AggregateResult.of(
+                        run,
+                        request.steps,
+                        source,
+                        visitor -> forEachHit(run, query, request.addsScores, visitor));
         if (request.withCursor) {
             write(cursors.open(run.definition(), result, request), call.reply());
         } else {
             result.write(call.reply());
         }
+    }
+
+    /** Gives the matches of a KNN query nearest first. */
+    private static void forEachHit(
+            QueryRun run, ParsedQuery query, boolean scores, Consumer<SearchHit> visitor) {
+        VectorClause nearest = query.nearest();
+        if (nearest == null) {
+            run.forEachHit(query, scores, visitor);
+            return;
+        }
+        List<SearchHit> hits = new ArrayList<>();
+        run.forEachHit(
+                query,
+                scores,
+                hit -> {
+                    run.budget().spend(HIT_BYTES);
+                    hits.add(hit);
+                });
+        hits.sort(
+                Comparator.comparingDouble(
+                        hit -> hit.distances().getOrDefault(nearest.distanceName(), 0.0)));
+        hits.forEach(visitor);
+    }
+
+    private void hybrid(ServerCall call) {
+        long start = System.nanoTime();
+        String name = nextWord(call);
+        QueryOptions options = new QueryOptions(settings);
+        options.useAtLeastDialect(2);
+        HybridQuery query = new HybridQuery(call, options);
+        AggregateRequest request = new AggregateRequest(call, options, true);
+        request.addHybridDefaults(!query.labelsFusedScore());
+        QueryRun run = new QueryRun(call, indexes, settings, name, options);
+        RowSource source = new RowSource(run, request, query.labels(), true);
+        AggregateResult.of(run, request.steps, source, visitor -> query.rank(run).forEach(visitor))
+                .writeAsHybrid(call.reply(), (System.nanoTime() - start) / 1e6);
     }
 
     private void cursor(ServerCall call) {

@@ -6,11 +6,10 @@ import static dev.olivine.search.schema.SearchArguments.nextWord;
 import static dev.olivine.search.schema.SearchArguments.refusal;
 import static dev.olivine.search.schema.SearchArguments.unsupported;
 
+import dev.olivine.search.expression.DocumentFilter;
 import dev.olivine.search.query.QueryOptions;
-import dev.olivine.search.query.SearchSettings;
 import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.CommandException;
-import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +19,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The arguments of FT.AGGREGATE, from the query on. */
+/** The arguments that follow the query in FT.AGGREGATE, or the queries in FT.HYBRID. */
 final class AggregateRequest {
     private static final int MAX_STEPS = 256;
     private static final int DEFAULT_CURSOR_COUNT = 1000;
     private static final int MAX_IDLE_MILLIS = 300_000;
 
-    final Bytes query;
     final QueryOptions options;
     final List<AggregateStep> steps = new ArrayList<>();
 
@@ -42,11 +40,10 @@ final class AggregateRequest {
     /** The SORTBY or LIMIT since the last GROUPBY. */
     private @Nullable ArrangeStep arrangement;
 
-    AggregateRequest(Arguments arguments, SearchSettings settings) {
-        options = new QueryOptions(settings);
-        query = arguments.nextBytes();
+    AggregateRequest(Arguments arguments, QueryOptions options, boolean isHybrid) {
+        this.options = options;
         while (arguments.hasNext()) {
-            if (!options.accept(arguments)) {
+            if (!(isHybrid && acceptHybridOption(arguments)) && !options.accept(arguments)) {
                 readOption(arguments);
             }
             if (steps.size() > MAX_STEPS) {
@@ -54,6 +51,27 @@ final class AggregateRequest {
                         "an aggregation can have at most " + MAX_STEPS + " steps");
             }
         }
+    }
+
+    /** Gives FT.HYBRID its defaults: ten rows, and without LOAD each one's key and score. */
+    void addHybridDefaults(boolean showsScore) {
+        arrangement();
+        if (loads.isEmpty() && !loadsAll) {
+            loads.put(DocumentFilter.KEY_PROPERTY, DocumentFilter.KEY_PROPERTY);
+            if (showsScore) {
+                loads.put(RowSource.SCORE_PROPERTY, RowSource.SCORE_PROPERTY);
+            }
+        }
+    }
+
+    private static boolean acceptHybridOption(Arguments arguments) {
+        if (arguments.accept("DIALECT")) {
+            throw new CommandException(
+                    "DIALECT is not supported in FT.HYBRID or any of its subqueries");
+        } else if (arguments.accept("WITHCURSOR")) {
+            throw unsupported("WITHCURSOR in FT.HYBRID");
+        }
+        return arguments.accept("NOSORT"); // Any order will do, and so that of the scores does.
     }
 
     private void readOption(Arguments arguments) {

@@ -2,6 +2,7 @@ package dev.olivine.search.aggregate;
 
 import dev.olivine.search.expression.RowValues;
 import dev.olivine.search.match.QueryRun;
+import dev.olivine.search.match.SearchHit;
 import dev.olivine.search.text.Utf8;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
@@ -21,9 +22,11 @@ import java.util.stream.IntStream;
  */
 record AggregateResult(long total, List<List<Object>> rows, List<String> warnings) {
     /** Runs an aggregation. */
-    static AggregateResult of(QueryRun run, AggregateRequest request) {
-        RowSource source = new RowSource(run, request);
-        List<AggregateStep> steps = request.steps;
+    static AggregateResult of(
+            QueryRun run,
+            List<AggregateStep> steps,
+            RowSource source,
+            Consumer<Consumer<SearchHit>> hits) {
         RowLayout layout = source.layout();
         for (AggregateStep step : steps) {
             layout = step.bind(layout, run.budget());
@@ -47,6 +50,7 @@ record AggregateResult(long total, List<List<Object>> rows, List<String> warning
                     });
         }
         source.forEach(
+                hits,
                 !steps.isEmpty() && steps.getFirst() instanceof ArrangeStep limit ? limit : null,
                 inputs.getFirst());
         for (int i = 0; i < steps.size(); i++) {
@@ -86,6 +90,20 @@ record AggregateResult(long total, List<List<Object>> rows, List<String> warning
         reply.status("warning");
         reply.array(warnings.size());
         warnings.forEach(reply::bulk);
+    }
+
+    void writeAsHybrid(Reply reply, double millis) {
+        reply.map(4);
+        reply.status("total_results");
+        reply.integer(total);
+        reply.status("results");
+        reply.array(rows.size());
+        rows.forEach(row -> writeRow(row, reply));
+        reply.status("warnings");
+        reply.array(warnings.size());
+        warnings.forEach(reply::bulk);
+        reply.status("execution_time");
+        reply.score(millis);
     }
 
     private static long total(List<AggregateStep> steps, int rows) {

@@ -4,8 +4,6 @@ import dev.olivine.search.expression.DocumentFilter;
 import dev.olivine.search.expression.RowValues;
 import dev.olivine.search.match.QueryRun;
 import dev.olivine.search.match.SearchHit;
-import dev.olivine.search.query.ParsedQuery;
-import dev.olivine.search.query.VectorClause;
 import dev.olivine.search.schema.DocumentRule;
 import dev.olivine.search.schema.FieldDefinition;
 import dev.olivine.search.schema.FieldFlag;
@@ -17,7 +15,6 @@ import dev.olivine.storage.Bytes;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -31,9 +28,8 @@ import java.util.function.Function;
  * locks are released.
  */
 final class RowSource {
-    private static final String SCORE_PROPERTY = "__score";
+    static final String SCORE_PROPERTY = "__score";
     private static final int KEYS_PER_LOAD = 256;
-    private static final int HIT_BYTES = 160;
     private static final int MULTI_VALUE_DIALECT = 3;
 
     private record HitProperty(int slot, Function<SearchHit, @Nullable Object> value) {}
@@ -42,22 +38,23 @@ final class RowSource {
 
     private final QueryRun run;
     private final AggregateRequest request;
-    private final ParsedQuery query;
+    private final boolean hasScores;
     private final boolean isJson;
     private final RowLayout layout = new RowLayout(this::loadImplicitly);
     private final List<HitProperty> fromHit = new ArrayList<>();
     private final List<KeyProperty> fromKey = new ArrayList<>();
     private final List<SearchHit> pending = new ArrayList<>();
 
-    RowSource(QueryRun run, AggregateRequest request) {
+    /** Takes the names of the numbers that hits have besides their scores. */
+    RowSource(QueryRun run, AggregateRequest request, List<String> hitNames, boolean hasScores) {
         this.run = run;
         this.request = request;
-        query = run.parse(request.query);
+        this.hasScores = hasScores;
         isJson = run.definition().rule().keyType() == DocumentRule.KeyType.JSON;
         if (request.addsScores) {
             addFromHit(SCORE_PROPERTY, SearchHit::score);
         }
-        query.distanceNames().forEach(name -> addFromHit(name, hit -> hit.distances().get(name)));
+        hitNames.forEach(name -> addFromHit(name, hit -> hit.distances().get(name)));
         request.loads.forEach(
                 (label, name) -> {
                     if (!layout.has(label)) {
@@ -71,11 +68,14 @@ final class RowSource {
     }
 
     /**
-     * Gives the rows, nearest first for a KNN query.
+     * Gives a row for each hit.
      *
      * @param limit the first step if that is SORTBY or LIMIT, whose dropped rows need not be made
      */
-    void forEach(@Nullable ArrangeStep limit, Consumer<AggregateRow> next) {
+    void forEach(
+            Consumer<Consumer<SearchHit>> hits,
+            @Nullable ArrangeStep limit,
+            Consumer<AggregateRow> next) {
         Consumer<SearchHit> visitor =
                 hit -> {
                     if (limit != null && limit.dropsUnseen(pending.size())) {
@@ -89,29 +89,16 @@ final class RowSource {
                         loadPending(next);
                     }
                 };
-        VectorClause nearest = query.nearest();
-        if (nearest == null) {
-            run.forEachHit(query, request.addsScores, visitor);
-        } else {
-            List<SearchHit> hits = new ArrayList<>();
-            run.forEachHit(
-                    query,
-                    request.addsScores,
-                    hit -> {
-                        run.budget().spend(HIT_BYTES);
-                        hits.add(hit);
-                    });
-            hits.sort(
-                    Comparator.comparingDouble(
-                            hit -> hit.distances().getOrDefault(nearest.distanceName(), 0.0)));
-            hits.forEach(visitor);
-        }
+        hits.accept(visitor);
         loadPending(next);
     }
 
     private boolean loadImplicitly(String name) {
         FieldDefinition field = run.definition().field(name);
-        if (field == null && !request.loadsAll && !name.equals(DocumentFilter.KEY_PROPERTY)) {
+        if (field == null
+                && !request.loadsAll
+                && !name.equals(DocumentFilter.KEY_PROPERTY)
+                && !isScore(name)) {
             return false;
         } else if (field != null && field.type() == FieldType.NUMERIC) {
             addFromHit(
@@ -141,6 +128,8 @@ final class RowSource {
         FieldDefinition field = run.definition().field(name);
         if (name.equals(DocumentFilter.KEY_PROPERTY)) {
             addFromHit(label, hit -> hit.document().key());
+        } else if (isScore(name)) {
+            addFromHit(label, SearchHit::score);
         } else {
             fromKey.add(
                     new KeyProperty(
@@ -148,6 +137,10 @@ final class RowSource {
                             run.definition().pathOf(name),
                             field != null && field.type() == FieldType.NUMERIC));
         }
+    }
+
+    private boolean isScore(String name) {
+        return hasScores && name.equals(SCORE_PROPERTY);
     }
 
     private void addFromHit(String label, Function<SearchHit, @Nullable Object> value) {

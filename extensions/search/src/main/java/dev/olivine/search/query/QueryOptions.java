@@ -95,6 +95,11 @@ public final class QueryOptions {
         return value;
     }
 
+    /** Raises the dialect, for a command that has no use for the earlier ones. */
+    public void useAtLeastDialect(int least) {
+        dialect = Math.max(dialect, least);
+    }
+
     public int dialect() {
         return dialect;
     }

@@ -99,7 +99,7 @@ class ExpressionParserTest {
                     pick(
                             random,
                             "0 -3 2.5 1e300 -1e14 9e14 inf @x @none NULL '' 'a,b' '%s'"
-                                + " '%c%G%V%y%z%s' '12' '%j' '1,2'");
+                                    + " '%c%G%V%y%z%s' '12' '%j' '1,2'");
             case 1 ->
                     expression(random, depth - 1)
                             + pick(random, "+ - * / % ^ == < && ||")
@@ -108,8 +108,8 @@ class ExpressionParserTest {
                     pick(
                                     random,
                                     "substr format split contains startswith timefmt parsetime"
-                                        + " month log2 lower case exists geodistance to_str"
-                                        + " to_number")
+                                            + " month log2 lower case exists geodistance to_str"
+                                            + " to_number")
                             + Stream.generate(() -> expression(random, depth - 1))
                                     .limit(1 + random.nextInt(3))
                                     .collect(Collectors.joining(",", "(", ")"));
