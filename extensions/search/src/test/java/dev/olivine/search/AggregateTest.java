@@ -137,7 +137,7 @@ class AggregateTest {
                                             kept.stream().distinct().count()));
                         }
                     });
-            groups.sort(Comparator.comparing(group -> -(int) group.get(3)));
+            groups.sort(Comparator.comparingInt(group -> -(int) group.get(3)));
             assertThat(
                             server.call(
                                     "FT.AGGREGATE idx * FILTER @n>="

@@ -27,7 +27,7 @@ class HybridTest {
         try (SearchFixture server = new SearchFixture()) {
             server.call(
                     "FT.CREATE idx SCHEMA t TEXT n NUMERIC v VECTOR FLAT 6 TYPE FLOAT32 DIM 1"
-                        + " DISTANCE_METRIC L2");
+                            + " DISTANCE_METRIC L2");
             for (int i = 1; i <= 3; i++) {
                 server.call(
                         "HSET d" + i + " n",
