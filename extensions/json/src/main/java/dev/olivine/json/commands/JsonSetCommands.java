@@ -32,7 +32,7 @@ final class JsonSetCommands {
     private static final int PATH_WORD = 2;
     private static final String DELETION_EVENT = "json.del";
 
-    private enum SetCondition {
+    private enum JsonSetCondition {
         ALWAYS,
         IF_ABSENT,
         IF_PRESENT
@@ -91,13 +91,13 @@ final class JsonSetCommands {
         Key key = call.nextKey();
         JsonPath path = nextPath(call);
         Bytes text = call.nextBytes();
-        SetCondition condition = SetCondition.ALWAYS;
+        JsonSetCondition condition = JsonSetCondition.ALWAYS;
         FloatPrecision precision = null;
         while (call.hasNext()) {
-            if (condition == SetCondition.ALWAYS && call.accept("NX")) {
-                condition = SetCondition.IF_ABSENT;
-            } else if (condition == SetCondition.ALWAYS && call.accept("XX")) {
-                condition = SetCondition.IF_PRESENT;
+            if (condition == JsonSetCondition.ALWAYS && call.accept("NX")) {
+                condition = JsonSetCondition.IF_ABSENT;
+            } else if (condition == JsonSetCondition.ALWAYS && call.accept("XX")) {
+                condition = JsonSetCondition.IF_PRESENT;
             } else if (call.accept("FPHA")) {
                 precision = nextPrecision(call);
             } else {
@@ -106,7 +106,7 @@ final class JsonSetCommands {
         }
         DocumentEdit edit = new DocumentEdit(call, key, type);
         JsonValue value = JsonParser.parse(text, precision, edit);
-        if (edit.keyExists() || condition != SetCondition.IF_PRESENT) {
+        if (edit.keyExists() || condition != JsonSetCondition.IF_PRESENT) {
             apply(edit, find(edit, path, value, condition));
         }
         commit(call, edit, edit.isChanged());
@@ -126,7 +126,7 @@ final class JsonSetCommands {
                             Arguments.word(call.request(), call.position() - 1),
                             name -> new DocumentEdit(call, key, type));
             JsonPath path = nextPath(call);
-            targets.add(find(edit, path, edit.parse(call.nextBytes()), SetCondition.ALWAYS));
+            targets.add(find(edit, path, edit.parse(call.nextBytes()), JsonSetCondition.ALWAYS));
         }
         boolean isPortable = edits.values().stream().allMatch(DocumentEdit::isPortable);
         for (int i = 0; i < targets.size(); i++) {
@@ -156,7 +156,7 @@ final class JsonSetCommands {
         JsonValue patch = edit.parse(text);
         List<JsonMatch> matches = edit.keyExists() ? edit.locate(path) : List.of();
         if (matches.isEmpty()) {
-            apply(edit, find(edit, path, patch, SetCondition.ALWAYS));
+            apply(edit, find(edit, path, patch, JsonSetCondition.ALWAYS));
         }
         for (JsonMatch match : matches) {
             edit.change(match, old -> edit.editor.merge(old, edit.admit(patch, match.depth())));
@@ -205,17 +205,17 @@ final class JsonSetCommands {
     }
 
     private static SetTargets find(
-            DocumentEdit edit, JsonPath path, JsonValue value, SetCondition condition) {
+            DocumentEdit edit, JsonPath path, JsonValue value, JsonSetCondition condition) {
         if (path.isRoot()) {
-            boolean isKept = edit.keyExists() && condition == SetCondition.IF_ABSENT;
+            boolean isKept = edit.keyExists() && condition == JsonSetCondition.IF_ABSENT;
             return new SetTargets(
                     value, isKept ? List.of() : List.of(JsonMatch.root(value)), List.of());
         } else if (!edit.keyExists()) {
             throw CommandException.error("new objects must be created at the root");
         }
         List<JsonMatch> existing = edit.locate(path);
-        if (condition == SetCondition.IF_PRESENT
-                || (condition == SetCondition.ALWAYS && !existing.isEmpty())) {
+        if (condition == JsonSetCondition.IF_PRESENT
+                || (condition == JsonSetCondition.ALWAYS && !existing.isEmpty())) {
             return new SetTargets(value, edit.outermost(existing), List.of());
         } else if (!path.isDefinite()) {
             throw new CommandException("Err wrong static path");

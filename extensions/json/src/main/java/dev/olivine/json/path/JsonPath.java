@@ -1,6 +1,6 @@
 package dev.olivine.json.path;
 
-import dev.olivine.json.text.JsonStrings;
+import dev.olivine.json.text.JsonStringRules;
 import dev.olivine.json.value.JsonBuilder;
 import dev.olivine.json.value.JsonException;
 import dev.olivine.json.value.JsonValue;
@@ -61,7 +61,7 @@ public final class JsonPath {
                 || (text.length() > 1
                         && text.at(1) != '.'
                         && text.at(1) != '['
-                        && !JsonStrings.isBlank(text.at(1)));
+                        && !JsonStringRules.isBlank(text.at(1)));
     }
 
     public boolean isLegacy() {

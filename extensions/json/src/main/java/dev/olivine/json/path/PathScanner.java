@@ -1,7 +1,7 @@
 package dev.olivine.json.path;
 
 import dev.olivine.json.text.JsonParser;
-import dev.olivine.json.text.JsonStrings;
+import dev.olivine.json.text.JsonStringRules;
 import dev.olivine.json.value.JsonException;
 import dev.olivine.json.value.JsonValue;
 import dev.olivine.storage.Bytes;
@@ -35,7 +35,7 @@ final class PathScanner {
 
     /** Steps over white space, and returns the next byte. */
     int peek() {
-        for (; at < text.length && JsonStrings.isBlank(text[at]); at++) {
+        for (; at < text.length && JsonStringRules.isBlank(text[at]); at++) {
             isPortable &= text[at] == ' ' && at > 1;
         }
         return byteAt(at);
@@ -106,7 +106,7 @@ final class PathScanner {
         }
         Bytes content = utf8(new Bytes(text, first, at++ - first));
         return isEscaped
-                ? JsonStrings.unescape(
+                ? JsonStringRules.unescape(
                         content, quote, (problem, offset) -> errorAt(first + offset, problem))
                 : content;
     }
@@ -140,7 +140,7 @@ final class PathScanner {
     }
 
     private Bytes utf8(Bytes content) {
-        if (!JsonStrings.isUtf8(content)) {
+        if (!JsonStringRules.isUtf8(content)) {
             throw errorAt(content.offset(), "expected UTF-8");
         }
         return content;

@@ -194,7 +194,7 @@ public final class CborParser {
     }
 
     private Bytes utf8(Bytes text) {
-        if (!JsonStrings.isUtf8(text)) {
+        if (!JsonStringRules.isUtf8(text)) {
             throw error("a string is not UTF-8");
         }
         return text;

@@ -171,12 +171,12 @@ public final class JsonParser {
             throw error("EOF while parsing a string");
         }
         Bytes content = new Bytes(text, first, at - first);
-        if (allBits < 0 && !JsonStrings.isUtf8(content)) {
+        if (allBits < 0 && !JsonStringRules.isUtf8(content)) {
             throw error("invalid unicode code point");
         } else if (isEscaped) {
             memory.accept(content.length());
             content =
-                    JsonStrings.unescape(
+                    JsonStringRules.unescape(
                             content, '"', (problem, offset) -> errorAt(first + offset, problem));
         }
         at++;
@@ -292,7 +292,7 @@ public final class JsonParser {
     }
 
     private int peekToken() {
-        while (at < end && JsonStrings.isBlank(text[at])) {
+        while (at < end && JsonStringRules.isBlank(text[at])) {
             at++;
         }
         return peek();

@@ -150,10 +150,10 @@ public final class JsonWriter {
     }
 
     private void escape(int character) {
-        int known = JsonStrings.ESCAPED_CHARACTERS.indexOf(character);
+        int known = JsonStringRules.ESCAPED_CHARACTERS.indexOf(character);
         put('\\');
         if (known >= 0 || character == '"') {
-            put(known < 0 ? '"' : JsonStrings.ESCAPE_LETTERS.charAt(known));
+            put(known < 0 ? '"' : JsonStringRules.ESCAPE_LETTERS.charAt(known));
         } else {
             ascii("u00" + HexFormat.of().toHexDigits((byte) character));
         }

@@ -8,7 +8,7 @@ import dev.olivine.storage.Bytes;
 import java.util.HexFormat;
 
 /** The rules for strings that JSON text and JSONPath share. */
-public final class JsonStrings {
+public final class JsonStringRules {
     /** The letters that may follow a backslash, and the characters that they stand for. */
     static final String ESCAPE_LETTERS = "bfnrt\\";
 
@@ -21,7 +21,7 @@ public final class JsonStrings {
         JsonException of(String problem, int offset);
     }
 
-    private JsonStrings() {}
+    private JsonStringRules() {}
 
     public static boolean isBlank(int character) {
         return character <= ' '
