@@ -68,6 +68,8 @@ class SearchQueryTest {
                     @title|body:brown -> d1 d2
                     "quick brown" -> d1
                     "brown quick" ->
+                    "shoes quick" ->
+                    (shoes quick)=>{$slop: 5} -> d1
                     @body:(quick fox)=>{$slop: 0} ->
                     @body:(quick fox)=>{$slop: 1} -> d1 d2
                     @body:(quick fox)=>{$slop: 1; $inorder: true} -> d1

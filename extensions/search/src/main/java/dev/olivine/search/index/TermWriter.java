@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** Puts a document's words and tags into an index. */
 final class TermWriter {
-    /** What is left between the positions of two values, so that no phrase spans both. */
+    /** What Redis leaves between the positions of two values of one JSON field. */
     private static final int POSITION_GAP = 100;
 
     private final Set<String> stopWords;
@@ -57,7 +57,7 @@ final class TermWriter {
                     frequencies.merge(word, field.weight(), Double::sum);
                     position++;
                 }
-                position += POSITION_GAP;
+                position += held.texts().size() > 1 ? POSITION_GAP : 1; // No phrase spans two.
             }
         }
         IndexedDocument document = contents.documents[id];
