@@ -141,10 +141,10 @@ class JsonCommandsTest {
             throws IOException {
         try (Olivine db = open(directory)) {
             db.execute("JSON.SET", "k", "$", "[" + "{\"n\":12345},".repeat(50_000) + "0]");
-            long logged = bytesIn(directory);
+            long logged = loggedBytes(db, directory);
             long used = (Long) db.execute("MEMORY", "USAGE", "k");
             db.execute("JSON.SET", "k", "$[777].s", '"' + "x".repeat(100) + '"');
-            assertThat(bytesIn(directory) - logged).isBetween(100L, 300L);
+            assertThat(loggedBytes(db, directory) - logged).isBetween(100L, 300L);
             assertThat((Long) db.execute("MEMORY", "USAGE", "k") - used).isBetween(100L, 300L);
         }
     }
@@ -232,9 +232,12 @@ class JsonCommandsTest {
         return Olivine.builder().directory(directory).extension(new JsonExtension()).start();
     }
 
-    private static long bytesIn(Path directory) throws IOException {
+    private static long loggedBytes(Olivine db, Path directory) throws IOException {
+        db.sync();
         try (Stream<Path> files = Files.walk(directory)) {
-            return files.mapToLong(file -> file.toFile().length()).sum();
+            return files.filter(file -> file.toString().endsWith(".incr.aof"))
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
         }
     }
 
