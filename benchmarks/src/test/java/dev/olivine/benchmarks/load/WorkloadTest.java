@@ -43,8 +43,8 @@ class WorkloadTest {
             eval_ro evalsha_ro fcall_ro \
             delprefix keyrange purgeexpired \
             asking cluster readonly readwrite restore-asking migrate \
-            failover psync replconf replicaof slaveof sync waitaof \
-            bgrewriteaof bgsave save shutdown quit monitor debug lolwut pfdebug pfselftest\
+            failover psync replconf replicaof slaveof sync waitaof xidmprecord \
+            bgrewriteaof bgsave save shutdown quit monitor hotkeys debug lolwut pfdebug pfselftest\
             """;
 
     @TempDir Path directory;

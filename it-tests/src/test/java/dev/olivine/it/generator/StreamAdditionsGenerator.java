@@ -155,7 +155,7 @@ final class StreamAdditionsGenerator implements CommandGenerator {
             ParsedReply ours = a.item(i);
             ParsedReply theirs = b.item(i);
             alike =
-                    i == 2 && ours.type() == ':' && theirs.type() == ':'
+                    (i == 2 && ours.type() == ':' && theirs.type() == ':')
                             ? Math.abs(ours.number() - theirs.number()) <= Step.CLOCK_SLACK_MILLIS
                                     && ours.number() < 0 == theirs.number() < 0
                             : alike(ours, theirs);
