@@ -80,7 +80,7 @@ final class AggregateRequest {
         switch (option) {
             case "LOAD" -> readLoad(arguments);
             case "GROUPBY" -> {
-                steps.add(new GroupStep(arguments));
+                steps.add(new GroupByStep(arguments));
                 arrangement = null;
             }
             case "SORTBY" -> arrangement().readSort(arguments);
@@ -122,7 +122,7 @@ final class AggregateRequest {
     }
 
     private void readLoad(Arguments arguments) {
-        if (steps.stream().anyMatch(GroupStep.class::isInstance)) {
+        if (steps.stream().anyMatch(GroupByStep.class::isInstance)) {
             throw new CommandException("LOAD cannot be applied after projectors or reducers");
         } else if (arguments.accept("*")) {
             loadsAll = true;

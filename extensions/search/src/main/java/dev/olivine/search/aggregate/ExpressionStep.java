@@ -1,7 +1,7 @@
 package dev.olivine.search.aggregate;
 
-import dev.olivine.search.expression.ExpressionParser;
 import dev.olivine.search.expression.RowExpression;
+import dev.olivine.search.expression.RowExpressionParser;
 import dev.olivine.search.expression.RowValues;
 import dev.olivine.search.match.QueryBudget;
 
@@ -35,7 +35,7 @@ final class ExpressionStep implements AggregateStep {
         budget.spend((long) BYTES_PER_CHAR * text.length());
         budget.step(text.length());
         expression =
-                ExpressionParser.parse(
+                RowExpressionParser.parse(
                         text, name -> input.find(name, "Property `%s` not loaded nor in pipeline"));
         if (label != null) {
             slot = input.add(label);

@@ -113,7 +113,9 @@ final class HybridQuery {
     List<SearchHit> rank(QueryRun run) {
         Map<Integer, SearchHit> fused = new HashMap<>();
         List<SearchHit> byVector = rankByVector(run);
-        fuse(best(run, parse(run, text), true, hit -> hit), alpha, textLabel, fused);
+        ParsedQuery byText =
+                new ParsedQuery(withoutTagScores(parse(run, text).root()), null, 0, List.of());
+        fuse(best(run, byText, true, hit -> hit), alpha, textLabel, fused);
         fuse(byVector, beta, vectorLabel, fused);
         if (fusedLabel != null) {
             for (SearchHit hit : fused.values()) {
@@ -202,6 +204,30 @@ final class HybridQuery {
                     }
                 });
         return best.stream().sorted(BEST_FIRST).toList();
+    }
+
+    /** As in Redis, tags only select documents here, and add nothing to a score. */
+    private static QueryNode withoutTagScores(QueryNode node) {
+        return switch (node) {
+            case QueryNode.TagNode tag -> new QueryNode.WeightNode(tag, 0);
+            case QueryNode.PatternNode pattern
+                    when pattern.fields().stream()
+                            .anyMatch(field -> field.type() == FieldType.TAG) ->
+                    new QueryNode.WeightNode(pattern, 0);
+            case QueryNode.AndNode all ->
+                    new QueryNode.AndNode(
+                            withoutTagScores(all.children()), all.slop(), all.inOrder());
+            case QueryNode.OrNode any -> new QueryNode.OrNode(withoutTagScores(any.children()));
+            case QueryNode.OptionalNode optional ->
+                    new QueryNode.OptionalNode(withoutTagScores(optional.child()));
+            case QueryNode.WeightNode weighted ->
+                    new QueryNode.WeightNode(withoutTagScores(weighted.child()), weighted.weight());
+            default -> node;
+        };
+    }
+
+    private static List<QueryNode> withoutTagScores(List<QueryNode> nodes) {
+        return nodes.stream().map(node -> withoutTagScores(node)).toList();
     }
 
     private static ParsedQuery parse(QueryRun run, Bytes text) {

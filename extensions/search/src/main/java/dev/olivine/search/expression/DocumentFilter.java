@@ -29,14 +29,14 @@ public final class DocumentFilter {
     public DocumentFilter(IndexDefinition index) {
         this.index = index;
         String text = index.rule().filter();
-        expression = text == null ? null : ExpressionParser.parse(text, this::slotOf);
+        expression = text == null ? null : RowExpressionParser.parse(text, this::slotOf);
     }
 
     /** Throws a {@link CommandException} if an index has a filter that is not valid. */
     public static void check(IndexDefinition index) {
         String text = index.rule().filter();
         if (text != null) {
-            ExpressionParser.parse(text, name -> 0);
+            RowExpressionParser.parse(text, name -> 0);
         }
     }
 

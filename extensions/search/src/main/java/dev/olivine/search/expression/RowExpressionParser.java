@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
  * <p>A run of operators, as in {@code a || b || c}, becomes one node that is computed in a loop. So
  * only nesting takes stack, here and in evaluation, and one limit bounds both.
  */
-public final class ExpressionParser {
+public final class RowExpressionParser {
     private static final int MAX_DEPTH = 128;
     private static final List<BinaryOperation> OPERATIONS = List.of(BinaryOperation.values());
     private static final Pattern NUMBER =
@@ -72,7 +72,7 @@ public final class ExpressionParser {
     private int at;
     private int depth;
 
-    private ExpressionParser(String text, ToIntFunction<String> slots) {
+    private RowExpressionParser(String text, ToIntFunction<String> slots) {
         this.text = text;
         this.slots = slots;
     }
@@ -83,7 +83,7 @@ public final class ExpressionParser {
      * @param slots gives a property's name the number by which its value will be asked for
      */
     public static RowExpression parse(String text, ToIntFunction<String> slots) {
-        ExpressionParser parser = new ExpressionParser(text, slots);
+        RowExpressionParser parser = new RowExpressionParser(text, slots);
         RowExpression expression = parser.expression(0);
         if (parser.skipSpaces()) {
             throw parser.syntaxError();

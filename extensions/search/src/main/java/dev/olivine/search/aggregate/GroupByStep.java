@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** GROUPBY. A row with a list for a key belongs to one group for each element. */
-final class GroupStep implements AggregateStep {
+final class GroupByStep implements AggregateStep {
     private static final int BYTES_PER_SLOT = 128;
 
     private record ReduceClause(String function, List<String> arguments, String label) {}
@@ -37,7 +37,7 @@ final class GroupStep implements AggregateStep {
     private int[] keySlots = {};
     private @Nullable QueryBudget budget;
 
-    GroupStep(Arguments arguments) {
+    GroupByStep(Arguments arguments) {
         for (String word : nextWords(arguments, "GROUPBY")) {
             if (!word.startsWith("@")) {
                 throw refusal(

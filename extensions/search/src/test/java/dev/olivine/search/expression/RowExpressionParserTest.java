@@ -13,7 +13,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-class ExpressionParserTest {
+class RowExpressionParserTest {
     /** Every property is 7, but for {@code @none}. */
     private static final class SevenInputs implements RowExpression.RowInputs {
         @Override
@@ -124,7 +124,7 @@ class ExpressionParserTest {
     private static String evaluate(String text) {
         try {
             Object value =
-                    ExpressionParser.parse(text, name -> name.equals("none") ? 1 : 0)
+                    RowExpressionParser.parse(text, name -> name.equals("none") ? 1 : 0)
                             .evaluate(new SevenInputs());
             return (value instanceof Double ? RowValues.text(value) : value).toString();
         } catch (CommandException e) {
