@@ -1,6 +1,6 @@
 package dev.olivine.lua.compiler;
 
-import static dev.olivine.lua.compiler.ExpressionParser.USUAL_LIST_LENGTH;
+import static dev.olivine.lua.compiler.LuaExpressionParser.USUAL_LIST_LENGTH;
 import static dev.olivine.lua.compiler.TokenType.ASSIGN;
 import static dev.olivine.lua.compiler.TokenType.BREAK;
 import static dev.olivine.lua.compiler.TokenType.CLOSE_PARENTHESIS;
@@ -55,12 +55,12 @@ import java.util.List;
 final class StatementParser {
     private final Lexer lexer;
     private final Scopes scopes;
-    private final ExpressionParser expressions;
+    private final LuaExpressionParser expressions;
 
     StatementParser(Lexer lexer) {
         this.lexer = lexer;
         this.scopes = new Scopes(lexer);
-        this.expressions = new ExpressionParser(lexer, scopes, this);
+        this.expressions = new LuaExpressionParser(lexer, scopes, this);
     }
 
     FunctionLiteral mainFunction() {

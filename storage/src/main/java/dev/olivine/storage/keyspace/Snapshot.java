@@ -55,7 +55,6 @@ public final class Snapshot implements AutoCloseable {
         libraries = keyspace.libraries;
         auxiliary = keyspace.auxiliary;
         auxiliary.forEach(value -> moduleTypeNames.add(value.type().name()));
-        auxiliary.forEach(value -> moduleTypeNames.add(value.type().name()));
         keys = new long[keyspace.databases()];
         expiring = new long[keyspace.databases()];
         for (Shard shard : keyspace.shards) {

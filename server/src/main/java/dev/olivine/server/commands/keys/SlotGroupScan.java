@@ -20,7 +20,7 @@ import java.util.Map;
  */
 final class SlotGroupScan {
     /** Scans one group from a cursor of so many bits, and returns that group's next cursor. */
-    interface GroupStep {
+    interface GroupScanStep {
         long scan(Database group, long cursor, int cursorBits);
     }
 
@@ -42,7 +42,7 @@ final class SlotGroupScan {
      * @param ledGroups the groups that this node leads
      * @param salt a number that differs between processes, as the order of keys does
      */
-    long advance(List<Database> ledGroups, long cursor, long salt, GroupStep step) {
+    long advance(List<Database> ledGroups, long cursor, long salt, GroupScanStep step) {
         long tag = Math.floorMod(salt + numberOf(ledGroups), TAGS);
         if (cursor != 0 && cursor >>> TAG_SHIFT != tag) {
             throw CommandException.error(

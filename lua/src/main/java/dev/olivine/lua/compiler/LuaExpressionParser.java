@@ -40,7 +40,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Parses expressions, by precedence climbing. */
-final class ExpressionParser {
+final class LuaExpressionParser {
     /** Most lists are no longer, and an ArrayList would start with room for ten. */
     static final int USUAL_LIST_LENGTH = 3;
 
@@ -48,7 +48,7 @@ final class ExpressionParser {
     private final Scopes scopes;
     private final StatementParser statements;
 
-    ExpressionParser(Lexer lexer, Scopes scopes, StatementParser statements) {
+    LuaExpressionParser(Lexer lexer, Scopes scopes, StatementParser statements) {
         this.lexer = lexer;
         this.scopes = scopes;
         this.statements = statements;

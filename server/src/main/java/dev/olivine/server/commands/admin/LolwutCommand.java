@@ -5,10 +5,10 @@ import static dev.olivine.server.dispatch.api.Command.read;
 import dev.olivine.server.commands.info.BuildVersion;
 import dev.olivine.server.dispatch.api.CommandFamily;
 
-/** LOLWUT, which replies that Olivine lacks the feature instead of being unknown. */
-public final class UnsupportedCommands {
+/** LOLWUT, which gives only the version. */
+public final class LolwutCommand {
 
-    private UnsupportedCommands() {}
+    private LolwutCommand() {}
 
     public static CommandFamily family() {
         return new CommandFamily(
