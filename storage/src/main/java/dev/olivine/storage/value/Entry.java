@@ -127,7 +127,10 @@ public final class Entry {
         return body == null ? packed().valueLength() : body.size();
     }
 
-    /** Returns a list, set, sorted set or hash, only to be read from end to end. */
+    /**
+     * Returns a list, set, sorted set or hash, only to be read from end to end. A hash's field can
+     * also be looked up by a {@code Key}, and is then found even if it is due.
+     */
     public CollectionValue collection() {
         CollectionValue collection =
                 switch (type()) {

@@ -165,7 +165,9 @@ public final class HashValue extends MemberCollection {
      * alive.
      */
     private void expireIfDue(Bytes field) {
-        if (large instanceof LargeMemberTable fields && store().expireField(key(), fields, field)) {
+        if (large instanceof LargeMemberTable fields
+                && isAttached()
+                && store().expireField(key(), fields, field)) {
             large = fields.size() == 0 ? null : fields;
         }
     }

@@ -16,7 +16,6 @@ import dev.olivine.search.schema.IndexCatalog.CatalogEntry;
 import dev.olivine.search.schema.IndexDefinition;
 import dev.olivine.search.schema.IndexFlag;
 import dev.olivine.search.text.Tokenizer;
-import dev.olivine.search.text.Utf8;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandBuilder;
@@ -174,6 +173,9 @@ public final class DefinitionCommands {
     }
 
     private void drop(ServerCall call, boolean isLenient, boolean deletesByDefault) {
+        int start = call.position();
+        Bytes givenName = call.nextBytes();
+        call.seek(start);
         String name = nextWord(call);
         if (isLenient && indexes.catalog().find(name) == null) {
             call.reply().ok();
@@ -189,6 +191,8 @@ public final class DefinitionCommands {
         }
         if (!keepsKeys) {
             deleteKeys(call, entry);
+            // A name that is not UTF-8 grows as text, and might then be too long to replay.
+            call.effects().logAs(Bytes.of("FT.DROPINDEX"), givenName);
         }
         finish(call, indexes.catalog().without(entry));
     }
@@ -213,7 +217,6 @@ public final class DefinitionCommands {
                         .logIn(db, Request.of(List.of(UnitOfWork.DEL.toArray(), key.toArray())));
             }
         }
-        call.effects().logAs(Bytes.of("FT.DROPINDEX"), Utf8.bytes(entry.name()));
     }
 
     private void addAlias(ServerCall call, boolean isLenient) {
@@ -271,7 +274,7 @@ public final class DefinitionCommands {
         call.accept(
                 "SKIPINITIALSCAN"); // Synonyms are looked up by each query, so there is no scan.
         SortedMap<String, List<String>> synonyms = new TreeMap<>(entry.synonyms());
-        while (call.hasNext()) {
+        while (call.hasNext() && synonyms.size() <= MAX_SYNONYMS) {
             synonyms.merge(
                     Tokenizer.fold(nextWord(call)),
                     List.of(group),
@@ -292,6 +295,7 @@ public final class DefinitionCommands {
     }
 
     private void finish(ServerCall call, IndexCatalog catalog) {
+        call.memory().require(indexes.growthTo(catalog));
         indexes.setCatalog(call.keyspace(), catalog);
         call.reply().ok();
     }

@@ -67,12 +67,13 @@ public final class SearchIndex {
 
     private long capturedBytes;
 
-    /** Distinct short words take a hundred times their length to index, all in one step. */
+    /** Distinct short words take a hundred times their length to index, all at once. */
     private final long maxDocumentBytes = Runtime.getRuntime().maxMemory() / 512;
 
     /** The keys that the heap had no room to index. */
     private final Queue<Bytes> postponed = new ConcurrentLinkedQueue<>();
 
+    private final AtomicLong retries = new AtomicLong();
     private final AtomicLong scannedKeys = new AtomicLong();
     private volatile long scanCursor;
     private volatile long keysToScan = 1;
@@ -96,6 +97,7 @@ public final class SearchIndex {
         this.vectors = new VectorFields(definition.fields());
         this.writer = new IndexWriter(definition, host.keyspace(), vectors);
         this.view = writer.publish();
+        count(writer.heapBytes());
     }
 
     /** Throws a {@link CommandException} if no index can be made of a definition. */
@@ -130,6 +132,11 @@ public final class SearchIndex {
     /** Returns whether some keys are left out because the heap is full. */
     public boolean lacksMemory() {
         return !postponed.isEmpty();
+    }
+
+    /** Returns how often a key that was left out for lack of memory has been marked again. */
+    public long retries() {
+        return retries.get();
     }
 
     /** Returns whether it was dropped or replaced, or the server is stopping. */
@@ -182,7 +189,9 @@ public final class SearchIndex {
 
     /** Does a little of what there is to do, and returns false if there was nothing. */
     public boolean work(ShardAccess shards) {
-        if (scanCursor == SCANNED && keys.taken() == keys.marks() && updates.isEmpty()) {
+        if (isClosed) {
+            return false;
+        } else if (scanCursor == SCANNED && keys.taken() == keys.marks() && updates.isEmpty()) {
             if (lacksMemory() && host.heapHasRoom().getAsBoolean()) {
                 markOverdue(shards, () -> {});
             }
@@ -234,6 +243,7 @@ public final class SearchIndex {
                         overdue.forEach(name -> keys.mark(name, false));
                         while (lacksMemory() && host.heapHasRoom().getAsBoolean()) {
                             keys.mark(postponed.remove(), true);
+                            retries.incrementAndGet();
                         }
                     });
         }
@@ -267,9 +277,6 @@ public final class SearchIndex {
             if (!key.isChanged) {
                 keys.forget(key);
             }
-            return new KeyUpdate(key, null, Long.MAX_VALUE);
-        } else if (!host.heapHasRoom().getAsBoolean()) {
-            postponed.add(key.name);
             return new KeyUpdate(key, null, Long.MAX_VALUE);
         }
         return new KeyUpdate(
@@ -308,8 +315,13 @@ public final class SearchIndex {
             try {
                 if (update.document() == null) {
                     writer.remove(update.key(), update.deadline());
+                } else if (!host.heapHasRoom().getAsBoolean()) {
+                    writer.remove(update.key(), Long.MAX_VALUE);
+                    postponed.add(update.key().name);
                 } else {
                     writer.put(update.key(), update.document());
+                    // One document can fill the heap, so the next must see it counted.
+                    count(writer.heapBytes() + keys.heapBytes());
                 }
             } catch (UnsuitableValueException e) {
                 noteFailure(update.key(), String.valueOf(e.getMessage()));

@@ -68,6 +68,11 @@ public final class SearchIndexes {
                 host.keyspace().auxiliary(catalogType), IndexCatalog.EMPTY);
     }
 
+    /** Returns how much more memory a catalog counts for than the present one. */
+    public long growthTo(IndexCatalog next) {
+        return catalogType.heapBytes(next) - catalogType.heapBytes(catalog());
+    }
+
     /** Replaces the catalog, as a write of the running command, which holds every shard. */
     public void setCatalog(LockedKeyspace locked, IndexCatalog catalog) {
         locked.whole().setAuxiliary(new AuxiliaryValue<>(catalogType, catalog));

@@ -140,7 +140,8 @@ public final class QueryRun {
 
     /** Returns the index with every write before this command. Later calls return the same view. */
     public IndexView view() {
-        if (view == null) {
+        while (view == null) {
+            long retries = index.retries();
             IndexView current = index.catchUp(shards, budget::checkWhileWaiting);
             budget.checkWhileWaiting();
             requireOpen();
@@ -151,7 +152,8 @@ public final class QueryRun {
             }
             // The view may have later writes too, and the reply must wait for the log to have them.
             shards.withEveryShard(locked -> {});
-            view = current;
+            // A key that was tried again meanwhile may be neither in the view nor left out.
+            view = index.retries() == retries ? current : null;
         }
         return view;
     }

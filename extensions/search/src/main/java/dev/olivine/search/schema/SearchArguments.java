@@ -13,6 +13,7 @@ import java.util.List;
 /** Reads the kinds of argument that the FT commands share. */
 public final class SearchArguments {
     private static final int MAX_WORD_BYTES = 64 * 1024;
+    private static final int MAX_WORDS = 65_536;
 
     private SearchArguments() {}
 
@@ -45,6 +46,9 @@ public final class SearchArguments {
     public static List<String> nextWords(Arguments arguments, String option) {
         List<String> words = new ArrayList<>();
         for (int count = nextCount(arguments, option); count > 0; count--) {
+            if (count > MAX_WORDS) {
+                throw badArgument(option, "it can have at most " + MAX_WORDS + " words");
+            }
             words.add(nextWord(arguments));
         }
         return words;

@@ -51,7 +51,7 @@ public final class DocumentReader {
         long deadline = entry.expires() ? entry.deadline() : Long.MAX_VALUE;
         JsonDocument json = JsonExtension.documentOf(entry);
         return json == null
-                ? HashSource.of((HashValue) entry.collection(), deadline, locked.now(), spend)
+                ? HashSource.of((HashValue) entry.collection(), db, deadline, locked.now(), spend)
                 : new JsonSource(json.root(), deadline, paths, spend);
     }
 }

@@ -2,6 +2,8 @@ package dev.olivine.search.source;
 
 import dev.olivine.search.text.Utf8;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.MemberCursor;
@@ -11,34 +13,43 @@ import org.jspecify.annotations.Nullable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 
-/** A hash, without its fields that have expired. */
+/**
+ * A hash, without its fields that have expired. Fields are looked up as they are asked for, since a
+ * hash may have millions that no index reads.
+ */
 final class HashSource implements SourceDocument {
-    /** These are views of the stored hash. */
-    private final Map<Bytes, Bytes> fields = new LinkedHashMap<>();
+    /** The objects around a name and a value, and their node in a map. */
+    private static final int COPIED_FIELD_BYTES = 128;
 
+    private final HashValue hash;
+    private final Database db;
+    private final long nowMillis;
     private final LongConsumer spend;
     private long deadline;
 
-    private HashSource(long deadline, LongConsumer spend) {
-        this.spend = spend;
+    private HashSource(
+            HashValue hash, Database db, long deadline, long nowMillis, LongConsumer spend) {
+        this.hash = hash;
+        this.db = db;
         this.deadline = deadline;
+        this.nowMillis = nowMillis;
+        this.spend = spend;
     }
 
     /** Returns null if every field has expired. */
     static @Nullable HashSource of(
-            HashValue hash, long keyDeadline, long nowMillis, LongConsumer spend) {
-        HashSource source = new HashSource(keyDeadline, spend);
+            HashValue hash, Database db, long keyDeadline, long nowMillis, LongConsumer spend) {
+        HashSource source = new HashSource(hash, db, keyDeadline, nowMillis, spend);
         for (MemberCursor field = hash.cursor(); field.next(); ) {
-            long deadline =
-                    field.deadline() == Entry.NO_DEADLINE ? Long.MAX_VALUE : field.deadline();
-            if (deadline > nowMillis) {
-                source.fields.put(field.name().bytes(), field.value().bytes());
-                source.deadline = Math.min(source.deadline, deadline);
+            // The hash lasts at least as long as any one of its fields.
+            if (source.relyOn(field.deadline())) {
+                return source;
             }
         }
-        return source.fields.isEmpty() ? null : source;
+        return null;
     }
 
     @Override
@@ -55,7 +66,12 @@ final class HashSource implements SourceDocument {
     @Override
     public Map<Bytes, Bytes> displayAll(int dialect) {
         Map<Bytes, Bytes> copies = new LinkedHashMap<>();
-        fields.forEach((name, value) -> copies.put(copy(name), copy(value)));
+        for (MemberCursor field = hash.cursor(); field.next(); ) {
+            if (relyOn(field.deadline())) {
+                spend.accept(COPIED_FIELD_BYTES);
+                copies.put(copy(field.name().bytes()), copy(field.value().bytes()));
+            }
+        }
         return copies;
     }
 
@@ -65,8 +81,21 @@ final class HashSource implements SourceDocument {
     }
 
     private @Nullable Bytes copyOf(String path) {
-        Bytes value = fields.get(Utf8.bytes(path));
-        return value == null ? null : copy(value);
+        Key name = db.hashed(Utf8.bytes(path));
+        long fieldDeadline = hash.deadline(name);
+        return fieldDeadline != HashValue.NO_FIELD && relyOn(fieldDeadline)
+                ? copy(Objects.requireNonNull(hash.value(name)).bytes())
+                : null;
+    }
+
+    /** Returns whether a field with a deadline is alive, and if so notes that deadline. */
+    private boolean relyOn(long fieldDeadline) {
+        long end = fieldDeadline == Entry.NO_DEADLINE ? Long.MAX_VALUE : fieldDeadline;
+        if (end <= nowMillis) {
+            return false;
+        }
+        deadline = Math.min(deadline, end);
+        return true;
     }
 
     private Bytes copy(Bytes view) {

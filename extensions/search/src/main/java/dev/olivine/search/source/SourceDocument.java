@@ -30,6 +30,9 @@ public interface SourceDocument {
      */
     Map<Bytes, Bytes> displayAll(int dialect);
 
-    /** Returns when the key or one of its fields expires first, or {@code Long.MAX_VALUE}. */
+    /**
+     * Returns a time before which neither the key nor a field that has been read expires, or {@code
+     * Long.MAX_VALUE}.
+     */
     long deadline();
 }
