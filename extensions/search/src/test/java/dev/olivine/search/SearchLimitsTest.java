@@ -50,6 +50,17 @@ class SearchLimitsTest {
     }
 
     @Test
+    void phraseThatRepeatsARepeatedWordIsRefused() {
+        assumeTrue(HEAP_BYTES <= 4L << 30, "a larger heap may have room for it");
+        try (SearchFixture server = new SearchFixture()) {
+            server.call("FT.CREATE idx SCHEMA t TEXT");
+            server.call("HSET d1 t", "x ".repeat(50_000));
+            assertThat(server.search('"' + "x ".repeat(30_000) + '"', "TIMEOUT 0")).contains("OOM");
+            assertThat(server.keys("\"x x x\"")).containsExactly("d1");
+        }
+    }
+
+    @Test
     void listOfWordsIsLimited() {
         Object[] words =
                 Stream.concat(IntStream.range(0, 65_537).boxed(), Stream.of("SCHEMA", "t", "TEXT"))

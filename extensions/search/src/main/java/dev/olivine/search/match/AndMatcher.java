@@ -17,12 +17,14 @@ final class AndMatcher extends DocumentMatcher {
     private final DocumentMatcher[] children;
     private final int slop;
     private final boolean inOrder;
+    private final QueryBudget budget;
     private @Nullable DocumentMatcher cheapest;
 
-    AndMatcher(List<DocumentMatcher> children, int slop, boolean inOrder) {
+    AndMatcher(List<DocumentMatcher> children, int slop, boolean inOrder, QueryBudget budget) {
         this.children = children.toArray(DocumentMatcher[]::new);
         this.slop = slop;
         this.inOrder = inOrder;
+        this.budget = budget;
     }
 
     @Override
@@ -56,7 +58,10 @@ final class AndMatcher extends DocumentMatcher {
         boolean hasAnySlop = slop == AndNode.ANY_SLOP;
         return (hasAnySlop && !inOrder)
                 || WordPositions.areWithin(
-                        positionsOfChildren(), hasAnySlop ? Integer.MAX_VALUE : slop, inOrder);
+                        positionsOfChildren(),
+                        hasAnySlop ? Integer.MAX_VALUE : slop,
+                        inOrder,
+                        budget);
     }
 
     @Override
@@ -70,7 +75,8 @@ final class AndMatcher extends DocumentMatcher {
 
     @Override
     int[] positions() {
-        return positionsOfChildren().stream().reduce(WordPositions.NONE, WordPositions::merge);
+        return positionsOfChildren().stream()
+                .reduce(WordPositions.NONE, (all, more) -> WordPositions.merge(all, more, budget));
     }
 
     /** Leaves out the children that have no words. */

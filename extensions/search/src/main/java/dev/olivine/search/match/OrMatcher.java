@@ -58,6 +58,6 @@ final class OrMatcher extends DocumentMatcher {
     int[] positions() {
         return matching.stream()
                 .map(DocumentMatcher::positions)
-                .reduce(WordPositions.NONE, WordPositions::merge);
+                .reduce(WordPositions.NONE, (all, more) -> WordPositions.merge(all, more, budget));
     }
 }

@@ -14,6 +14,9 @@ public final class QueryBudget {
     private static final int STEPS_PER_CHECK = 512;
     private static final long TURN_NANOS = 1_000_000;
 
+    /** A copied position, and its place in the arrays that it is merged into. */
+    private static final int POSITION_BYTES = 3 * Integer.BYTES;
+
     private final MemoryBudget memory;
     private final long timeoutNanos;
     private final boolean holdsShards;
@@ -21,6 +24,11 @@ public final class QueryBudget {
     private long start = System.nanoTime();
     private long turnStart = start;
     private long steps;
+
+    /** The positions of words that were copied for the present document, and the most for any. */
+    private long positions;
+
+    private long mostPositions;
 
     /** {@code requireIndex} throws if the index is gone. */
     QueryBudget(
@@ -59,6 +67,21 @@ public final class QueryBudget {
     /** Claims memory until the command ends, or throws {@code -OOM}. */
     public void spend(long bytes) {
         memory.spend(bytes);
+    }
+
+    /** Notes that the positions that were copied so far are no longer in use. */
+    void beginDocument() {
+        positions = 0;
+    }
+
+    /** Claims memory for a copy of positions. A query may repeat a word that a document repeats. */
+    void spendOnPositions(int count) {
+        positions += count;
+        if (positions > mostPositions) {
+            spend(POSITION_BYTES * (positions - mostPositions));
+            mostPositions = positions;
+        }
+        step(count);
     }
 
     /**

@@ -112,7 +112,8 @@ final class QueryPlanner {
                             : NumberMatcher.of(circle, view);
             case MissingNode missing -> missing(missing.field());
             case RadiusNode range -> within(range);
-            case AndNode all -> new AndMatcher(planAll(all.children()), all.slop(), all.inOrder());
+            case AndNode all ->
+                    new AndMatcher(planAll(all.children()), all.slop(), all.inOrder(), budget);
             case OrNode any -> anyOf(planAll(any.children()));
             case NotNode not -> negate(not.child());
             case OptionalNode optional -> new OptionalMatcher(plan(optional.child()), view);
@@ -201,7 +202,7 @@ final class QueryPlanner {
                 }
             }
         }
-        return cursors.isEmpty() ? null : new TermMatcher(cursors, view);
+        return cursors.isEmpty() ? null : new TermMatcher(cursors, view, budget);
     }
 
     private Set<String> expand(PatternNode node) {

@@ -307,6 +307,7 @@ public final class QueryRun {
         for (IntIterator ids = candidates.getIntIterator(); ids.hasNext(); ) {
             int id = ids.next();
             budget.step(planner.size());
+            budget.beginDocument();
             if (current.has(id)
                     && matcher.matches(id)
                     && (!options.limitsKeys() || options.allowsKey(current.document(id).key()))) {

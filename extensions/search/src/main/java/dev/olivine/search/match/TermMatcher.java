@@ -56,11 +56,13 @@ final class TermMatcher extends DocumentMatcher {
 
     private final PostingsCursor[] cursors;
     private final IndexView view;
+    private final QueryBudget budget;
     private double rarity = Double.NaN;
 
-    TermMatcher(List<PostingsCursor> cursors, IndexView view) {
+    TermMatcher(List<PostingsCursor> cursors, IndexView view, QueryBudget budget) {
         this.cursors = cursors.toArray(PostingsCursor[]::new);
         this.view = view;
+        this.budget = budget;
     }
 
     @Override
@@ -106,13 +108,12 @@ final class TermMatcher extends DocumentMatcher {
         for (PostingsCursor cursor : cursors) {
             if (cursor.isOnDocument && cursor.field.type() == FieldType.TEXT) {
                 Postings postings = cursor.postings;
+                int from = postings.positionsStart(cursor.index);
+                int to = postings.positionsStart(cursor.index + 1);
+                budget.spendOnPositions(to - from);
                 all =
                         WordPositions.merge(
-                                all,
-                                Arrays.copyOfRange(
-                                        postings.positions(),
-                                        postings.positionsStart(cursor.index),
-                                        postings.positionsStart(cursor.index + 1)));
+                                all, Arrays.copyOfRange(postings.positions(), from, to), budget);
             }
         }
         return all;
