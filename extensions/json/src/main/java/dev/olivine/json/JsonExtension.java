@@ -6,12 +6,12 @@ import dev.olivine.json.text.JsonParser;
 import dev.olivine.json.text.JsonWriter;
 import dev.olivine.json.value.JsonDocument;
 import dev.olivine.json.value.JsonException;
+import dev.olivine.json.value.JsonValue;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.TypeExtension;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ModuleInput;
 import dev.olivine.storage.ModuleOutput;
-import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.ModuleBody;
 
@@ -27,9 +27,6 @@ public final class JsonExtension implements TypeExtension<JsonDocument> {
 
     private static final int TEXT_VERSION = 3;
     private static final int CBOR_VERSION = 4;
-
-    /** Saving or loading a document briefly takes about this many times its size besides. */
-    private static final int TRANSFER_FACTOR = 3;
 
     /**
      * Returns the document that an entry holds, or null if it is of another type. The entry's shard
@@ -63,8 +60,7 @@ public final class JsonExtension implements TypeExtension<JsonDocument> {
     /** Like a very long string, a very large document also counts for the room to load it again. */
     @Override
     public long heapBytes(JsonDocument document) {
-        long bytes = document.heapBytes();
-        return bytes + Math.max(TRANSFER_FACTOR * bytes - ArraySizes.SPARE_LOAD_BYTES, 0);
+        return document.heapBytes() + document.transferBytes();
     }
 
     @Override
@@ -104,10 +100,12 @@ public final class JsonExtension implements TypeExtension<JsonDocument> {
             in.readBytes();
         }
         try {
-            return new JsonDocument(
+            JsonValue root =
                     version == CBOR_VERSION
                             ? CborParser.parse(stored, in::reserve)
-                            : JsonParser.parse(stored, null, in::reserve));
+                            : JsonParser.parse(stored, null, in::reserve);
+            JsonWriter.requireWritable(root);
+            return new JsonDocument(root);
         } catch (JsonException e) {
             throw new IllegalArgumentException(e.reply(), e);
         }

@@ -1,12 +1,17 @@
 package dev.olivine.json;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.Olivine;
 import dev.olivine.OlivineException;
 import dev.olivine.Session;
+import dev.olivine.json.text.JsonParser;
+import dev.olivine.json.text.JsonWriter;
+import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -14,6 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -134,6 +141,72 @@ class JsonCommandsTest {
                         .replace("DEEP", deep)
                         .replace("MANY", "0,".repeat(700))
                         .replace("LONG", "x".repeat(100_000)));
+    }
+
+    @Test
+    void aDocumentKeepsRoomForItsTextAndIsRefusedWithoutIt() {
+        String controls = '"' + "\\u0001".repeat(10_000) + '"';
+        try (Olivine db = Olivine.builder().extension(new JsonExtension()).start()) {
+            // Each of these documents would take 60 MB, but more than 1 GB to load.
+            List<Object> words = new ArrayList<>();
+            for (int key = 0; key <= Runtime.getRuntime().maxMemory() / 1_000_000_000; key++) {
+                db.execute("JSON.SET", key, "$", "[" + "0,".repeat(5_999) + "0]");
+                words.addAll(List.of(key, "$[*]", controls));
+            }
+            assertThatThrownBy(() -> db.execute("JSON.MSET", words.toArray()))
+                    .hasMessageStartingWith("OOM");
+            db.execute("JSON.SET", 0, "$[:100]", controls);
+            // The text takes 6 MB, and loading it takes as much again.
+            assertThat((Long) db.execute("MEMORY", "USAGE", 0)).isGreaterThan(10_000_000L);
+        }
+    }
+
+    @Test
+    void theBoundOnAValuesTextHolds() {
+        RandomJson random = new RandomJson(new Random(2));
+        String edges =
+                "0.0 -0.05 -0.00001 -0.000001234 0.0000000000000000000001 -12.5 1e15 -0 false"
+                        + " -1.2345678901234567e-308 -0.000012345678901234567 -9223372036854775808"
+                        + " 18446744073709551615 {\"\\b\\\"\":\"\\u001f\\n\\\\\"}";
+        Stream.concat(
+                        Stream.of(edges.split(" ")),
+                        Stream.generate(() -> random.value(3)).limit(200))
+                .flatMap(text -> Stream.of(text, "[" + (text + ",").repeat(70) + "1]"))
+                .map(text -> JsonParser.parse(Bytes.of(text.getBytes(UTF_8))))
+                .forEach(
+                        value ->
+                                assertThat(value.maxTextBytes())
+                                        .isGreaterThanOrEqualTo(
+                                                JsonWriter.compact(value).length()));
+    }
+
+    @Test
+    void anArrayThatIsSelectedManyTimesIsSearchedOnce() {
+        try (Olivine db = Olivine.builder().extension(new JsonExtension()).start()) {
+            db.execute("JSON.SET", "k", "$", "[[[" + "0,".repeat(500_000) + "1]]]");
+            String path = "$" + ("[" + "0,".repeat(199) + "0]").repeat(2);
+            assertThat(db.execute("JSON.ARRINDEX", "k", path, 1))
+                    .isEqualTo(Collections.nCopies(40_000, 500_000L));
+        }
+    }
+
+    @Test
+    void aRegularExpressionWhoseCasesCannotBeListedIsRefused() {
+        expect(
+                """
+                JSON.SET k $ ["\\u1c80","B","\\u4e2d"] => OK
+                JSON.TYPE k $[?@=~'(?i)\\u1c80'] => REFUSED
+                JSON.TYPE k $[?@=~'(?si:\\\\x{01C88})'] => REFUSED
+                JSON.TYPE k $[?@=~'(?i)[a-\\uffff]'] => REFUSED
+                JSON.TYPE k $[?@=~'[a-\\uffff]'] => [string, string]
+                JSON.TYPE k $[?@=~'(?i)[a-z\\u4e00-\\u9fff]'] => [string, string]
+                JSON.TYPE k $[?@=~'(?i)b|\\u0436'] => [string]
+                JSON.TYPE k $[?@=~'(?i)\\\\p{Han}|\\\\p{Nd}'] => [string]
+                """
+                        .replace(
+                                "REFUSED",
+                                "-ERR a regular expression that ignores case may not have U+1C80 to"
+                                        + " U+1C88, even within a range"));
     }
 
     @Test

@@ -227,6 +227,9 @@ final class DocumentEdit implements LongConsumer {
                     && !call.isReplaying()) {
                 throw JsonDocument.tooLarge();
             }
+            JsonWriter.requireWritable(root());
+            long keptBytes = original == null ? 0 : JsonDocument.transferBytes(original);
+            call.memory().spend(Math.max(JsonDocument.transferBytes(root()) - keptBytes, 0));
             call.memory().spend(stored.editCost());
             call.memory().requireReplyFits();
         }

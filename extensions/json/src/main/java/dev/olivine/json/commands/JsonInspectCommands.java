@@ -23,8 +23,10 @@ import dev.olivine.storage.ModuleType;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -34,6 +36,7 @@ import java.util.function.Supplier;
  */
 final class JsonInspectCommands {
     private static final String NO_OBJECT = "not an object";
+    private static final int SMALL_ARRAY_BYTES = 1024;
 
     /** What a request has selected. The values are null if the key does not exist. */
     private record JsonSelection(Call call, boolean isLegacy, @Nullable List<JsonValue> values) {
@@ -120,7 +123,7 @@ final class JsonInspectCommands {
                 reading("json.debug").summary("Tells how documents are stored.").container(),
                 reading("json.debug|memory key [path]")
                         .minArity(3)
-                        .keys(new KeySpec.Range(KeyUse.INSPECT, 2, 1, 1))
+                        .keys(new KeySpec.Range(KeyUse.READ, 2, 1, 1))
                         .summary("Returns the bytes that the values at a path take.")
                         .runs(body(this::sizes)),
                 reading("json.debug|help")
@@ -202,13 +205,22 @@ final class JsonInspectCommands {
         JsonValue wanted = JsonParser.parse(call.nextBytes(), null, call.memory()::spend);
         long start = call.hasNext() ? nextIndex(call) : 0;
         long stop = call.hasNext() ? nextIndex(call) : 0;
+        // A path may select one large array a million times, so each is searched only once.
+        IdentityHashMap<JsonValue, Integer> found = new IdentityHashMap<>();
+        Function<JsonValue, Integer> search = array -> indexOf(array, wanted, start, stop);
         selection
                 .ifKeyIsMissing(JsonCommands::noSuchPath)
                 .requireLegacyMatch()
                 .reply(
                         JsonKind.ARRAY,
                         () -> wrongKind(JsonKind.ARRAY),
-                        array -> call.reply().integer(indexOf(array, wanted, start, stop)));
+                        array -> {
+                            int index =
+                                    array.heapBytes() > SMALL_ARRAY_BYTES
+                                            ? found.computeIfAbsent(array, search)
+                                            : search.apply(array);
+                            call.reply().integer(index);
+                        });
     }
 
     private void sizes(Call call) {

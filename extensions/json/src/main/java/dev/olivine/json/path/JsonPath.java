@@ -113,7 +113,13 @@ public final class JsonPath {
      * @param memory is told of each allocation that is kept, and may throw
      */
     public List<JsonMatch> locate(JsonValue root, boolean isLimited, LongConsumer memory) {
-        return new PathWalk(segments, root, new PathBudget(root, isLimited, memory)).matches(root);
+        try {
+            return new PathWalk(segments, root, new PathBudget(root, isLimited, memory))
+                    .matches(root);
+        } catch (StackOverflowError e) {
+            // RE2/J recurses for each instruction, on top of the filters. Nothing has been changed.
+            throw new JsonException("ERR the path recurses too deeply in this document");
+        }
     }
 
     private static byte[] withRoot(Bytes legacy) {

@@ -11,8 +11,12 @@ sealed interface PathSelector {
     void select(JsonMatch container, PathWalk walk, int next);
 
     record NameSelector(Bytes name) implements PathSelector {
+        /** Hashing or comparing so much of a name counts as one step. */
+        private static final int BYTES_PER_STEP = 256;
+
         @Override
         public void select(JsonMatch container, PathWalk walk, int next) {
+            walk.budget.spend(name.length() / BYTES_PER_STEP);
             JsonValue member = container.value().member(name);
             if (member != null) {
                 walk.visit(container.member(name, member), next);

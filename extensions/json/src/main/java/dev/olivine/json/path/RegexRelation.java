@@ -32,6 +32,15 @@ final class RegexRelation implements FilterRelation {
     /** An instruction is seldom tried at every character, so so many tries count as one step. */
     private static final int TRIES_PER_STEP = 16;
 
+    private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[a-zA-Z-]*i");
+    private static final Pattern CHARACTER =
+            Pattern.compile("(?s)\\\\x\\{0*([0-9a-fA-F]{1,6})\\}|\\\\?(.)");
+
+    /** RE2/J never returns from listing the other cases of these old Cyrillic letters. */
+    private static final int FIRST_UNFOLDABLE = 0x1C80;
+
+    private static final int LAST_UNFOLDABLE = 0x1C88;
+
     private record CompiledRegex(Bytes source, @Nullable Pattern pattern) {}
 
     private final boolean wholeString;
@@ -72,6 +81,9 @@ final class RegexRelation implements FilterRelation {
         }
         String expression = decode(source);
         budget.spend(MAX_EXPRESSION_BYTES + expandedBytes(expression));
+        if (IGNORES_CASE.matcher(expression).find()) {
+            budget.spend(charactersToFold(expression));
+        }
         try {
             Pattern pattern = Pattern.compile(expression);
             if (pattern.programSize() > MAX_INSTRUCTIONS) {
@@ -99,6 +111,32 @@ final class RegexRelation implements FilterRelation {
             }
         }
         return ofGroups * ofCharacters;
+    }
+
+    /**
+     * Counts the characters whose cases RE2/J may list, or throws if it could not. Every hyphen is
+     * taken to make a range.
+     */
+    private static long charactersToFold(String expression) {
+        long count = 0;
+        int beforeLast = 0;
+        int last = 0;
+        for (var token = CHARACTER.matcher(expression); token.find(); ) {
+            int high =
+                    token.group(1) == null
+                            ? token.group(2).codePointAt(0)
+                            : Integer.parseInt(token.group(1), 16);
+            int low = last == '-' ? Math.min(beforeLast, high) : high;
+            if (low <= LAST_UNFOLDABLE && high >= FIRST_UNFOLDABLE) {
+                throw new JsonException(
+                        "ERR a regular expression that ignores case may not have U+1C80 to"
+                                + " U+1C88, even within a range");
+            }
+            count += Math.min(high - low, Character.MAX_VALUE) + 1;
+            beforeLast = last;
+            last = high;
+        }
+        return count;
     }
 
     private static String decode(Bytes utf8) {

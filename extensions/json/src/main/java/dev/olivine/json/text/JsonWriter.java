@@ -2,6 +2,7 @@ package dev.olivine.json.text;
 
 import dev.olivine.json.value.JsonBuilder;
 import dev.olivine.json.value.JsonCursor;
+import dev.olivine.json.value.JsonDocument;
 import dev.olivine.json.value.JsonException;
 import dev.olivine.json.value.JsonValue;
 import dev.olivine.protocol.Integers;
@@ -19,6 +20,9 @@ public final class JsonWriter {
 
     private static final int INITIAL_BYTES = 64;
     private static final int MAX_NUMBER_BYTES = 48;
+
+    /** A larger value is measured first, since doubling a buffer takes up to thrice the text. */
+    private static final int MEASURED_BYTES = 256 << 10;
 
     /** A number is printed with an exponent unless its point falls within these places. */
     private static final int MAX_WHOLE_DIGITS = 16;
@@ -44,7 +48,20 @@ public final class JsonWriter {
 
     /** Returns a value's text with no white space, in UTF-8. */
     public static Bytes compact(JsonValue value) {
-        return new JsonWriter(JsonLayout.COMPACT, JsonBuilder.UNMETERED).value(value).text();
+        JsonWriter writer = new JsonWriter(JsonLayout.COMPACT, JsonBuilder.UNMETERED);
+        if (value.heapBytes() > MEASURED_BYTES) {
+            writer.ensure((int) Math.min(value.maxTextBytes(), MAX_BYTES));
+        }
+        return writer.value(value).text();
+    }
+
+    /** Throws if a value could not be saved, because its text might be too long. */
+    public static void requireWritable(JsonValue value) {
+        if (value.heapBytes() > JsonDocument.MAX_BYTES
+                && value.maxTextBytes() > MAX_BYTES - MAX_NUMBER_BYTES) {
+            throw new JsonException(
+                    "ERR a JSON document's text may be at most " + (MAX_BYTES >> 20) + " MB");
+        }
     }
 
     private static JsonException tooLong() {

@@ -15,6 +15,12 @@ public final class JsonDocument {
     /** The largest that a client can make a document. Its text is then below 512 MB. */
     public static final int MAX_BYTES = 64 << 20;
 
+    /** Saving or loading a document briefly takes about this many times its text besides. */
+    private static final int TRANSFER_FACTOR = 3;
+
+    /** A control character or a {@code false} takes one byte of heap, and six of text. */
+    private static final int MAX_TEXT_FACTOR = 6;
+
     private static final int OBJECT_BYTES = 32;
     private static final int SLACK_BYTES = 16;
     private static final byte[] NOT_PACKED = {};
@@ -30,6 +36,23 @@ public final class JsonDocument {
     public static JsonException tooLarge() {
         return new JsonException(
                 "ERR a JSON document may take at most " + (MAX_BYTES >> 20) + " MB");
+    }
+
+    /**
+     * Returns the room that must be kept, beyond what is always spare, to save and load a value.
+     */
+    public static long transferBytes(JsonValue root) {
+        long heap = root.heapBytes();
+        if (TRANSFER_FACTOR * MAX_TEXT_FACTOR * heap <= ArraySizes.SPARE_LOAD_BYTES) {
+            return 0;
+        }
+        long bytes = TRANSFER_FACTOR * Math.max(heap, root.maxTextBytes());
+        return Math.max(bytes - ArraySizes.SPARE_LOAD_BYTES, 0);
+    }
+
+    /** Returns {@link #transferBytes(JsonValue)} for this document. */
+    public long transferBytes() {
+        return large == null ? 0 : transferBytes(large);
     }
 
     /** Returns a view that is good until the document changes. To keep one, take it from a copy. */

@@ -27,6 +27,13 @@ public abstract sealed class JsonValue permits PackedJson, LargeContainer {
     /** Returns the heap that the value takes, in constant time. */
     public abstract long heapBytes();
 
+    /**
+     * Returns a close upper bound on the length of the value's text with no white space. That can
+     * be six times its heap. Large parts remember theirs, so after an edit only what is new is
+     * read.
+     */
+    public abstract long maxTextBytes();
+
     /** Returns a cursor that stands on an object's member, or null if it has none of that name. */
     abstract @Nullable JsonCursor find(Bytes name);
 

@@ -71,6 +71,11 @@ final class LargeContainer extends JsonValue {
     }
 
     @Override
+    public long maxTextBytes() {
+        return JsonTextSizes.BRACKETS + rope.maxTextBytes();
+    }
+
+    @Override
     @Nullable JsonCursor find(Bytes name) {
         JsonCursor member = cursor();
         return (index == null ? member.advanceTo(name) : index.moveTo(name, member, rope.count))

@@ -37,6 +37,9 @@ final class PackedJson extends JsonValue {
     final byte[] data;
     final int start;
 
+    /** Zero until it is asked for. Threads that race to set it find the same number. */
+    private int maxTextBytes;
+
     PackedJson(byte[] data, int start) {
         this.data = data;
         this.start = start;
@@ -75,6 +78,14 @@ final class PackedJson extends JsonValue {
     @Override
     public long heapBytes() {
         return isSmall() ? length() : OBJECT_BYTES + ArraySizes.heapBytesOfCopy(length());
+    }
+
+    @Override
+    public long maxTextBytes() {
+        if (maxTextBytes == 0) {
+            maxTextBytes = JsonTextSizes.saturated(JsonTextSizes.ofPacked(this));
+        }
+        return maxTextBytes;
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.util.function.LongConsumer;
 
 /** An inner node of a rope. */
 final class RopeBranch extends RopeNode {
-    private static final int OBJECT_BYTES = 32;
+    private static final int OBJECT_BYTES = 40;
     private static final int MAX_CHILDREN = 16;
 
     final RopeNode[] children;

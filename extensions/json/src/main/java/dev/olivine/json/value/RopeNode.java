@@ -17,6 +17,9 @@ abstract sealed class RopeNode permits RopeLeaf, RopeBranch {
     /** The heap that this node takes, with all that is below it. */
     final long heapBytes;
 
+    /** Zero until it is asked for. Threads that race to set it find the same number. */
+    private int maxTextBytes;
+
     RopeNode(int count, long heapBytes) {
         this.count = count;
         this.heapBytes = heapBytes;
@@ -28,6 +31,14 @@ abstract sealed class RopeNode permits RopeLeaf, RopeBranch {
      */
     abstract void spliceInto(
             List<RopeNode> result, int from, int to, RopeLeaf added, LongConsumer memory);
+
+    /** Returns the entries' part of {@link JsonValue#maxTextBytes}. */
+    final long maxTextBytes() {
+        if (maxTextBytes == 0) {
+            maxTextBytes = JsonTextSizes.saturated(JsonTextSizes.ofNode(this));
+        }
+        return maxTextBytes;
+    }
 
     /** Returns the heap that an array of so many references or ints takes. */
     static long bytesOfRow(int length) {

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 
 class JsonPathTest {
@@ -120,5 +121,18 @@ class JsonPathTest {
                                 assertThatThrownBy(() -> JsonPath.compile(utf8(path)).select(deep))
                                         .hasMessageContaining(error));
         assertThat(JsonPath.compile(utf8("$..[?@ =~ '(a|aa)+b']")).select(deep)).isEmpty();
+    }
+
+    @Test
+    void aPathThatOverflowsTheStackIsRefused() {
+        JsonValue deep = parse("[".repeat(127) + "\"a\"" + "]".repeat(127));
+        String text = "@ =~ '" + "^{1000}".repeat(4) + "'";
+        for (int filters = 0; filters < 8; filters++) {
+            text = "$" + "[0]".repeat(126) + "[?" + text + "]";
+        }
+        JsonPath path = JsonPath.compile(utf8(text));
+        FutureTask<?> selection = new FutureTask<>(() -> path.select(deep));
+        Thread.ofPlatform().stackSize(160 << 10).start(selection);
+        assertThatThrownBy(selection::get).cause().hasMessageContaining("recurses too deeply");
     }
 }
