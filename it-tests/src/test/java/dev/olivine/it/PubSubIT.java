@@ -48,7 +48,7 @@ class PubSubIT {
                 """);
         assertThat(other.call("CLIENT", "LIST", "TYPE", "pubsub").text())
                 .hasLineCount(1)
-                .contains("flags=P db=0 sub=1 psub=1 ssub=1");
+                .contains("flags=P capa= db=0 sub=1 psub=1 ssub=1");
         assertThat(other.info())
                 .containsEntry("pubsub_clients", "1")
                 .containsEntry("pubsub_channels", "1")
