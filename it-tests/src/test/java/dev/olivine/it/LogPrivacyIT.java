@@ -44,9 +44,9 @@ class LogPrivacyIT {
     void aCommandThatCannotBeReplayedIsNamedWithoutItsArguments(Sandbox sandbox) {
         DataFiles.write(
                 sandbox.data().root().resolve("appendonly.aof"),
-                resp("JSON.SET private-key $ private-value"));
+                resp("GRAPH.QUERY private-key private-value"));
         assertThat(sandbox.olivine().refusal())
-                .contains("JSON.SET", "unknown command")
+                .contains("GRAPH.QUERY", "unknown command")
                 .doesNotContain("private");
     }
 

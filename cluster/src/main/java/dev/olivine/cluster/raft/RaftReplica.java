@@ -72,6 +72,7 @@ public final class RaftReplica implements Closeable {
 
     /** The result of {@link #lastEntry} once Ratis has closed the log. */
     private volatile TermIndex lastKnown = TermIndex.INITIAL_VALUE;
+
     private volatile boolean closing;
 
     /** Prepares the replica that a plan assigns, or once assigned, to this node. */

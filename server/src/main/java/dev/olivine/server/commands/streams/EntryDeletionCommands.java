@@ -60,6 +60,7 @@ public final class EntryDeletionCommands {
                 clause =
                         IdsClause.skip(
                                 call,
+                                Long.MAX_VALUE,
                                 BAD_COUNT,
                                 "The `numids` parameter must match the number of arguments");
             } else {

@@ -13,10 +13,10 @@ import java.util.List;
  */
 record IdsClause(int position, int count) {
     /** Reads the count that follows IDS, and steps over that many arguments. */
-    static IdsClause skip(Call call, String ifNotPositive, String ifTooFew) {
-        long count = call.nextLong(ifNotPositive);
-        if (count < 1) {
-            throw CommandException.error(ifNotPositive);
+    static IdsClause skip(Call call, long maxCount, String ifOutOfRange, String ifTooFew) {
+        long count = call.nextLong(ifOutOfRange);
+        if (count < 1 || count > maxCount) {
+            throw CommandException.error(ifOutOfRange);
         } else if (count > call.remaining()) {
             throw CommandException.error(ifTooFew);
         }

@@ -64,6 +64,7 @@ public final class ReleaseCommand {
                 clause =
                         IdsClause.skip(
                                 call,
+                                Integer.MAX_VALUE,
                                 "numids must be a positive integer",
                                 "number of IDs doesn't match numids");
             } else if (StreamCommandSupport.acceptOption(call, "RETRYCOUNT")) {
