@@ -99,7 +99,7 @@ class LongElementsTest {
     }
 
     @Test
-    void aFullReplicaHaltsRatherThanLogACommandThatItCouldNotReadAgain() throws IOException {
+    void aFullReplicaSyncsAgainRatherThanLogACommandThatItCouldNotRead() throws IOException {
         try (Server replica = TestServer.openOwningHeap(disk, 128 * MEGABYTE, NO_LOG);
                 InlineClient client = new InlineClient(replica.port());
                 FakePrimary primary = new FakePrimary()) {
@@ -111,7 +111,7 @@ class LongElementsTest {
             } catch (IOException e) {
                 // The replica may hang up before it has read all of this.
             }
-            client.await("ROLE", "halted");
+            assertThat(primary.accept()).isEqualTo("PSYNC ? -1");
         }
     }
 
