@@ -73,8 +73,6 @@ public final class RaftReplica implements Closeable {
     /** The result of {@link #lastEntry} once Ratis has closed the log. */
     private volatile TermIndex lastKnown = TermIndex.INITIAL_VALUE;
 
-    private volatile boolean closing;
-
     /** Prepares the replica that a plan assigns, or once assigned, to this node. */
     public RaftReplica(
             LocalNode localNode,
@@ -158,10 +156,6 @@ public final class RaftReplica implements Closeable {
     }
 
     public byte[] answer(BusFrame call) throws IOException {
-        if (closing) {
-            // Ratis would refuse the call too, but would log that as an error.
-            throw new IOException("this copy of " + ClusterPlan.nameOf(group) + " is closing");
-        }
         return transport.answer(call, server);
     }
 
@@ -323,7 +317,6 @@ public final class RaftReplica implements Closeable {
 
     @Override
     public void close() throws IOException {
-        closing = true;
         division.close(); // The server would not wait for it.
         server.close();
         machine.closeFiles();

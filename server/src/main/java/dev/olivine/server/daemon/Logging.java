@@ -79,6 +79,9 @@ final class Logging implements ILoggerFactory {
         @Override
         protected void handleNormalizedLoggingCall(
                 Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
+            if (demoted && isCallToClosingReplica(cause) && !isWarnEnabled()) {
+                return;
+            }
             String message = format(pattern, arguments);
             if (demoted && hidesUserData()) {
                 // Ratis logs exceptions from Olivine's state machine, which may contain user data.
@@ -143,6 +146,11 @@ final class Logging implements ILoggerFactory {
      */
     String show(UserData text) {
         return hidesUserData() ? text.redacted() : text.whole();
+    }
+
+    /** Ratis calls that an error, though any heartbeat can arrive while a node shuts down. */
+    private static boolean isCallToClosingReplica(@Nullable Throwable cause) {
+        return cause != null && cause.getClass().getSimpleName().equals("ServerNotReadyException");
     }
 
     private boolean hidesUserData() {
