@@ -84,7 +84,7 @@ public final class KeyHasher {
     }
 
     /** Spreads each bit over all the others, as SplitMix64 does. It adds no collision. */
-    private static long mix(long sum) {
+    public static long mix(long sum) {
         long bits = (sum ^ sum >>> 30) * 0xBF58476D1CE4E5B9L;
         bits = (bits ^ bits >>> 27) * 0x94D049BB133111EBL;
         return bits ^ bits >>> 31;

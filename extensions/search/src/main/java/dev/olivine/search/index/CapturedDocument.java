@@ -4,6 +4,7 @@ import dev.olivine.search.schema.DocumentRule;
 import dev.olivine.search.schema.IndexDefinition;
 import dev.olivine.search.source.SourceDocument;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
@@ -54,12 +55,9 @@ record CapturedDocument(
         return fingerprint(List.of(values, language, score, payload), keyspace);
     }
 
-    /** One step of SplitMix64. */
+    /** The constant keeps zero from hashing to zero. */
     private static long mix(long value) {
-        long bits = value + 0x9E37_79B9_7F4A_7C15L;
-        bits = (bits ^ (bits >>> 30)) * 0xBF58_476D_1CE4_E5B9L;
-        bits = (bits ^ (bits >>> 27)) * 0x94D0_49BB_1331_11EBL;
-        return bits ^ (bits >>> 31);
+        return KeyHasher.mix(value + 0x9E37_79B9_7F4A_7C15L);
     }
 
     private static List<Object> optional(SourceDocument source, @Nullable String path) {
